@@ -1,0 +1,22 @@
+"""The dashboard's navigation. Start it with `mvtc app`."""
+
+import streamlit as st
+
+from mvtc.ui.server import middleware
+from mvtc.ui.shell import show
+
+
+def navigate() -> None:
+    show(
+        [
+            st.Page("pages/data.py", title="Data", icon=":material/database:", default=True),
+            st.Page("pages/configure.py", title="Configure", icon=":material/tune:"),
+            st.Page("pages/train.py", title="Train", icon=":material/play_circle:"),
+            st.Page("pages/accuracy.py", title="Accuracy", icon=":material/target:"),
+            st.Page("pages/connections.py", title="Connections", icon=":material/hub:"),
+        ]
+    )
+
+
+# Given a function, Streamlit does not serve pages/ by its own rules when a page is opened first.
+app = st.App(navigate, middleware=middleware())

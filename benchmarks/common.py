@@ -1,0 +1,38 @@
+"""The paper's cohort as benchmarks use it, and the unit of time."""
+
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+
+from mvtc.features import Connectomes
+from mvtc.runs.enrolment import enrol
+from mvtc.runs.settings import Settings, Source
+from mvtc.solvers.sparse import Penalty, Problem, reference_fit
+from mvtc.study.folds import draw_folds, splits_of
+from mvtc.study.samples import Sample, Study, Training
+
+
+def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    """The median time of `repeats` calls."""
+    times = []
+    for _ in range(repeats):
+        start = perf_counter()
+        work()
+        times.append(perf_counter() - start)
+    return median(times)
+
+
+def paper_settings(abide: Path) -> Settings:
+    return Settings(source=Source(folder=abide), sites=("NYU", "UM_1"), groups="table1")
+
+
+def outer_folds(settings: Settings, count: int) -> list[tuple[Training, Sample]]:
+    enrolment = enrol(settings.source.load(), settings)
+    study = Study(enrolment.subjects, Connectomes.of(enrolment.cohort.scans), enrolment.groups, settings)
+    splits = splits_of(draw_folds(study.subjects, settings))[:count]
+    return [(study.training(split.train, (split.fold,)), study.sample(split.test)) for split in splits]
+
+
+def reference_seconds(problem: Problem) -> float:
+    return seconds(lambda: reference_fit(problem, 0, Penalty(0.1, 10, 0.1)), 3)

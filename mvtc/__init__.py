@@ -1,0 +1,46 @@
+"""Classify autism from brain imaging, and inspect the connections behind the result."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from mvtc.errors import InputError
+    from mvtc.features import load_cohort, load_demo
+    from mvtc.runs.execution import run_study
+    from mvtc.runs.results import Results
+    from mvtc.runs.settings import Settings
+    from mvtc.solvers.estimators import SparseMVTCEnsemble
+    from mvtc.solvers.sparse import solve_mvtc
+
+__all__ = [
+    "InputError",
+    "Results",
+    "Settings",
+    "SparseMVTCEnsemble",
+    "load_cohort",
+    "load_demo",
+    "run_study",
+    "solve_mvtc",
+]
+
+# Imported on first use: commands start sooner, and mvtc.bootstrap runs before any library is installed.
+_HOMES = {
+    "InputError": "errors",
+    "Results": "runs.results",
+    "Settings": "runs.settings",
+    "SparseMVTCEnsemble": "solvers.estimators",
+    "load_cohort": "features",
+    "load_demo": "features",
+    "run_study": "runs.execution",
+    "solve_mvtc": "solvers.sparse",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'mvtc' has no attribute {name!r}")
+    return getattr(import_module(f"mvtc.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

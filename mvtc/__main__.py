@@ -1,0 +1,3 @@
+from mvtc.cli import main
+
+main()

@@ -1,0 +1,79 @@
+"""Set up a checkout with nothing but Python, then open the dashboard or run the tests.
+
+    python3 -m mvtc.bootstrap app [--port N]
+    python3 -m mvtc.bootstrap test [PYTEST OPTIONS]
+
+Libraries go into .venv in the checkout. They are installed again only when pyproject.toml changes.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+ENVIRONMENT = CHECKOUT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+
+
+def system_chromium() -> str | None:
+    return os.environ.get("MVTC_CHROMIUM") or next(filter(None, map(shutil.which, _BROWSERS)), None)
+
+
+def _call(*command: str | Path) -> None:
+    subprocess.run(command, check=True, cwd=CHECKOUT)
+
+
+def _install(extra: str) -> None:
+    stamp = ENVIRONMENT / f"installed-{extra or 'app'}"
+    wanted = hashlib.sha256((CHECKOUT / "pyproject.toml").read_bytes() + bytes(CHECKOUT)).hexdigest()
+    if stamp.exists() and stamp.read_text() == wanted:
+        return
+    print("Installing the libraries into .venv. This takes a minute or two, once.", flush=True)
+    venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    _call(PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".[{extra}]" if extra else ".")
+    stamp.write_text(wanted)
+
+
+def _install_chromium() -> None:
+    if system_chromium():
+        return
+    release = Path("/etc/os-release")
+    if release.exists() and "\nID=debian" in release.read_text() and os.geteuid() == 0:
+        _call("apt-get", "update", "-qq")
+        _call("apt-get", "install", "-y", "-qq", "chromium")
+    else:
+        _call(PYTHON, "-m", "playwright", "install", "chromium")
+
+
+def main(arguments: list[str]) -> None:
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("mvtc needs Python 3.11 or newer.")
+    if not arguments:
+        sys.exit(__doc__)
+    if arguments[0] == "test":
+        _install("dev")
+        _install_chromium()
+        _call(PYTHON, "-m", "pytest", *arguments[1:])
+    else:
+        _install("")
+        command = [str(PYTHON), "-m", "mvtc", *arguments]
+        # Replacing this process lets signals reach the server. Windows has no such call.
+        if os.name != "nt":
+            os.execv(PYTHON, command)
+        _call(*command)
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1:])
+    except subprocess.CalledProcessError as failure:
+        sys.exit(failure.returncode)
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,37 @@
+"""What there is to know about a cohort before training on it."""
+
+import pandas as pd
+
+from mvtc.cohort.cohort import Cohort
+from mvtc.cohort.layout import flat_regions
+from mvtc.cohort.loading import NO_SCAN
+
+
+def flags(cohort: Cohort) -> pd.DataFrame:
+    """Subjects who are included but deserve a look: subject, flag, detail."""
+    rows = []
+    for (subject, motion), scan in zip(cohort.subjects["motion"].items(), cohort.scans, strict=True):
+        if (flat := flat_regions(scan)).any():
+            rows.append((subject, "Flat regions", ", ".join(cohort.regions["label"][flat])))
+        if pd.isna(motion) and cohort.subjects["motion"].notna().any():
+            rows.append((subject, "Head motion unknown", "Counts as average."))
+    return pd.DataFrame(rows, columns=["subject", "flag", "detail"])
+
+
+def describe(cohort: Cohort) -> str:
+    """The cohort's counts, flags and exclusions as plain text."""
+    lines = [
+        f"{len(cohort.subjects)} subjects, {len(cohort.regions)} regions",
+        "",
+        cohort.counts().to_string(index=False),
+    ]
+    for flag, flagged in flags(cohort).groupby("flag"):
+        lines += ["", f"{flag} ({len(flagged)}, included): {', '.join(flagged['subject'])}"]
+    has_no_scan = cohort.excluded["reason"] == NO_SCAN
+    lines += ["", f"Excluded: {len(cohort.excluded)}"]
+    lines += [f"  {subject}: {reason}" for subject, reason in cohort.excluded[~has_no_scan].to_numpy()]
+    if has_no_scan.any():
+        absent = cohort.excluded.loc[has_no_scan, "subject"]
+        lines.append(f"  {len(absent)} in the phenotype table have no file: {', '.join(absent[:10])}")
+        lines[-1] += ", …" if len(absent) > 10 else ""
+    return "\n".join(lines)

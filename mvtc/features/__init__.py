@@ -1,0 +1,19 @@
+"""Cohort to arrays."""
+
+from mvtc.features.connectomes import VIEW_NAMES, Connectomes
+from mvtc.features.edges import edge_regions, to_edges, to_matrix
+from mvtc.features.screening import Screen, fit_screen
+from mvtc.features.views import ConnectivityCohort, load_cohort, load_demo
+
+__all__ = [
+    "VIEW_NAMES",
+    "ConnectivityCohort",
+    "Connectomes",
+    "Screen",
+    "edge_regions",
+    "fit_screen",
+    "load_cohort",
+    "load_demo",
+    "to_edges",
+    "to_matrix",
+]

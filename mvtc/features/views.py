@@ -1,0 +1,40 @@
+"""A cohort with its connectivity views, each computed once."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from mvtc.arrays import Floats
+from mvtc.cohort import Cohort, make_demo, read_cohort
+from mvtc.errors import InputError
+from mvtc.features.connectomes import Connectomes
+
+
+class ConnectivityCohort(Cohort):
+    """A cohort whose scans are region time series."""
+
+    @classmethod
+    def of(cls, cohort: Cohort) -> Self:
+        return cls(**vars(cohort))
+
+    def view(self, name: str) -> Floats:
+        """The view "fc" or "hofc", (n_subjects, n_edges)."""
+        if name not in ("fc", "hofc"):
+            raise InputError(f"Expected the view 'fc' or 'hofc', got {name!r}.")
+        return (self._exact.fc if name == "fc" else self._exact.hofc).copy()
+
+    @cached_property
+    def _exact(self) -> Connectomes:
+        return Connectomes.of(self.scans, np.float64)
+
+
+def load_cohort(folder: str | Path, phenotypes: str | Path | None = None) -> ConnectivityCohort:
+    """Load the region time series in `folder` and its subfolders, joined with the phenotype table."""
+    return ConnectivityCohort.of(read_cohort(folder, phenotypes))
+
+
+def load_demo(seed: int | None = None) -> ConnectivityCohort:
+    """Generate the synthetic demo cohort."""
+    return ConnectivityCohort.of(make_demo(seed))

@@ -1,0 +1,68 @@
+"""A cohort's make-up, and one subject's data."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from mvtc.arrays import Floats
+from mvtc.cohort import DIAGNOSIS_NAMES, Cohort
+from mvtc.figures.style import DIAGNOSIS_COLOURS, DIVERGING, Chart, axis, categories, chart, colour_bar, escaped
+
+
+def subjects_by_site(cohort: Cohort) -> Chart:
+    counts = cohort.counts()
+    totals = counts.drop(columns="sex").groupby("site").sum()
+    bars = [
+        go.Bar(
+            y=escaped(totals.index), x=totals[name], name=name, orientation="h", marker_color=DIAGNOSIS_COLOURS[code]
+        )
+        for code, name in DIAGNOSIS_NAMES.items()
+    ]
+    height = max(300, 110 + 20 * len(totals))
+    return chart(bars, counts, "Subjects by site", height, barmode="stack", xaxis=axis("Subjects"), yaxis=categories())
+
+
+def ages(subjects: pd.DataFrame) -> Chart:
+    years = np.floor(subjects["age"]).astype(int)
+    counts = pd.crosstab(years, subjects["diagnosis"]).reindex(columns=list(DIAGNOSIS_NAMES), fill_value=0)
+    bars = [
+        go.Bar(x=counts.index, y=counts[code], name=name, marker_color=DIAGNOSIS_COLOURS[code])
+        for code, name in DIAGNOSIS_NAMES.items()
+    ]
+    numbers = counts.rename(columns=DIAGNOSIS_NAMES).reset_index()
+    return chart(
+        bars, numbers, "Subjects by age", 300, barmode="stack", xaxis=axis("Age, years"), yaxis=axis("Subjects")
+    )
+
+
+def matrix(values: Floats, regions: pd.DataFrame, title: str) -> Chart:
+    names = escaped(regions["name"])
+    heat = go.Heatmap(
+        z=values.astype(np.float32),
+        x=names,
+        y=names,
+        zmin=-1,
+        zmax=1,
+        colorscale=DIVERGING,
+        colorbar=colour_bar("Correlation"),
+        hovertemplate="%{y}<br>%{x}<br>%{z:.2f}<extra></extra>",
+    )
+    numbers = pd.DataFrame(values, regions["label"], regions["label"]).reset_index()
+    sides = {"showticklabels": False, "constrain": "domain", "showgrid": False}
+    layout = {"xaxis": axis("Region", **sides), "yaxis": categories("Region", scaleanchor="x", **sides)}
+    return chart([heat], numbers, title, 420, margin={"l": 8, "r": 8, "t": 40, "b": 8}, **layout)
+
+
+def series(scores: Floats, regions: pd.DataFrame) -> Chart:
+    heat = go.Heatmap(
+        z=scores.T.astype(np.float32),
+        x0=1,
+        y=escaped(regions["name"]),
+        zmin=-3,
+        zmax=3,
+        colorscale=DIVERGING,
+        colorbar=colour_bar("Signal, z-score"),
+        hovertemplate="%{y}<br>Volume %{x}: %{z:.2f}<extra></extra>",
+    )
+    layout = {"xaxis": axis("Volume"), "yaxis": categories("Region", showticklabels=False)}
+    return chart([heat], pd.DataFrame(scores, columns=regions["label"]), "Each region's signal over time", **layout)

@@ -1,0 +1,113 @@
+"""What the views of a set of edges have in common."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from mvtc.arrays import Array, Floats
+from mvtc.features import VIEW_NAMES
+from mvtc.figures.style import BLUE, LOBE_COLOURS, ORANGE, escaped
+
+
+class Selection(NamedTuple):
+    """One edge, as (view, edge index), or one region's index, or nothing."""
+
+    edge: tuple[str, int] | None = None
+    region: int | None = None
+
+
+class Stroke(NamedTuple):
+    """How one edge is drawn. `style` is arguments for any Plotly line trace."""
+
+    row: int
+    ends: list[int]
+    style: dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    """Edges to draw, with the columns view, edge, region1, region2, and `value` for their sign and thickness."""
+
+    edges: pd.DataFrame
+    regions: pd.DataFrame
+    title: str
+    legend: tuple[str, str] = ("Stronger in ASD", "Weaker in ASD")
+    selection: Selection = Selection()  # noqa: RUF009
+
+    @cached_property
+    def ends(self) -> Array:
+        return self.edges[["region1", "region2"]].to_numpy(dtype=int)
+
+    @cached_property
+    def is_selected(self) -> Array:
+        if self.selection.edge:
+            view, edge = self.selection.edge
+            return np.asarray((self.edges["view"] == view) & (self.edges["edge"] == edge))
+        return np.asarray((self.ends == self.selection.region).any(axis=1))
+
+    @cached_property
+    def opacities(self) -> Floats:
+        return np.where(self.is_selected | (not self.is_selected.any()), 0.95, 0.16)
+
+    @cached_property
+    def colours(self) -> Array:
+        return np.where(self.edges["value"] > 0, ORANGE, BLUE)
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """From 0 to 1."""
+        sizes = self.edges["value"].abs().to_numpy()
+        return np.asarray(sizes / (sizes.max(initial=0) or 1))
+
+    @cached_property
+    def captions(self) -> list[str]:
+        names = escaped(self.regions["name"])
+        return [
+            f"{names[first]}<br>{names[second]}<br>{VIEW_NAMES[view]}: {self.legend[int(value <= 0)]}"
+            for (first, second), view, value in zip(self.ends, self.edges["view"], self.edges["value"], strict=True)
+        ]
+
+    def strokes(self, thickest: float) -> Iterator[Stroke]:
+        """Every edge, the selected ones last so that they lie on top."""
+        named = set()
+        for row in np.argsort(self.is_selected, kind="stable"):
+            is_negative = bool(self.edges["value"].iloc[row] <= 0)
+            name = self.legend[is_negative]
+            style = {
+                "mode": "lines",
+                "line": {"color": self.colours[row], "width": thickest * (0.25 + 0.75 * self.sizes[row])},
+                "opacity": self.opacities[row],
+                "name": name,
+                "legendgroup": name,
+                "legendrank": int(is_negative),
+                "showlegend": name not in named,
+                "hoverinfo": "skip",
+            }
+            named.add(name)
+            yield Stroke(int(row), self.ends[row].tolist(), style)
+
+    @cached_property
+    def nodes(self) -> pd.DataFrame:
+        """The regions that the edges touch, by index, with degree, colour, caption and whether they are selected."""
+        indices, degrees = np.unique(self.ends, return_counts=True)
+        nodes = self.regions.iloc[indices]
+        return nodes.assign(
+            degree=degrees,
+            colour=nodes["lobe"].map(LOBE_COLOURS).fillna(LOBE_COLOURS["Unknown"]),
+            caption=escaped(nodes["name"]),
+            is_selected=np.isin(indices, self.ends[self.is_selected]),
+        )
+
+    @property
+    def numbers(self) -> pd.DataFrame:
+        """The edges with both ends' labels and coordinates."""
+        places = [
+            self.regions.iloc[self.ends[:, end]][["label", "hemisphere", "x", "y", "z"]].add_suffix(str(end + 1))
+            for end in (0, 1)
+        ]
+        parts = [self.edges[["view"]], *places, self.edges[["value"]]]
+        return pd.concat([part.reset_index(drop=True) for part in parts], axis=1)

@@ -1,0 +1,91 @@
+"""One look for all figures. The colours suit colour-blind readers and both themes."""
+
+import html
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from mvtc.cohort import ASD, CONTROL
+
+ORANGE, BLUE, TEAL, GREY = "#d55e00", "#2a86c8", "#12948e", "#8a8f98"
+FAINT = "rgba(138, 143, 152, 0.25)"
+DIAGNOSIS_COLOURS = {ASD: ORANGE, CONTROL: BLUE}
+DIVERGING = [[0, "#0b4f8a"], [0.25, "#62a8dc"], [0.5, "#f4f4f2"], [0.75, "#f0a15c"], [1, "#a33e00"]]
+SEQUENTIAL = "Viridis"
+LOBE_COLOURS = {
+    "Frontal": "#ddb310",
+    "Limbic": "#cc79a7",
+    "Subcortical": "#8e6bd8",
+    "Temporal": "#009e73",
+    "Parietal": "#7fd4d0",
+    "Occipital": "#9a6a43",
+    "Cerebellum": "#8a8f98",
+    "Unknown": "#8a8f98",
+}
+_METHOD_COLOURS = {"sparse-mvtc-e": TEAL, "tangent-ridge": "#cc79a7", "covariates": GREY}
+
+
+def method_colour(name: str) -> str:
+    return _METHOD_COLOURS.get(name, "#a8906a")
+
+
+def escaped(texts: Iterable[Any]) -> list[str]:
+    """Users' text for Plotly, which would otherwise read tags and links in it."""
+    return [html.escape(str(text), quote=False) for text in texts]
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """A figure and the numbers behind it."""
+
+    figure: go.Figure
+    numbers: pd.DataFrame
+
+    def labelled(self, is_synthetic: bool) -> go.Figure:
+        """The figure, its title saying so if the data are synthetic, since pictures travel without their page."""
+        if is_synthetic and not self.figure.layout.title.text.endswith("(synthetic)"):
+            self.figure.layout.title.text += " (synthetic)"
+        return self.figure
+
+
+def chart(traces: Iterable[Any], numbers: pd.DataFrame, title: str, height: int = 340, **layout: Any) -> Chart:
+    base = {
+        "title": {
+            "text": title,
+            "font": {"size": 15},
+            "x": 0,
+            "xanchor": "left",
+            "y": 1,
+            "yanchor": "top",
+            "pad": {"t": 8},
+        },
+        "height": height,
+        "margin": {"l": 8, "r": 8, "t": 60, "b": 8},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "hoverlabel": {"namelength": -1},
+        "template": {},
+    }
+    return Chart(go.Figure(list(traces), base | layout), numbers)
+
+
+def axis(title: str = "", **options: Any) -> dict[str, Any]:
+    return {"title": {"text": title}, "automargin": True, **options}
+
+
+def categories(title: str = "", **options: Any) -> dict[str, Any]:
+    """A vertical axis of names that reads downwards."""
+    return axis(title, type="category", autorange="reversed", **options)
+
+
+def colour_bar(title: str, **options: Any) -> dict[str, Any]:
+    return {"title": {"text": title, "side": "right"}, "thickness": 12, "outlinewidth": 0, **options}
+
+
+def guide(orientation: str, value: float) -> dict[str, Any]:
+    """A dotted line across the plot, at this x or y."""
+    across = "y" if orientation == "x" else "x"
+    ends = {f"{orientation}0": value, f"{orientation}1": value, f"{across}0": 0, f"{across}1": 1}
+    return {"type": "line", f"{across}ref": "paper", "line": {"color": GREY, "dash": "dot", "width": 1}, **ends}

@@ -1,0 +1,43 @@
+"""Which subjects of a cohort take part in a run, and in which groups."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mvtc.cohort import DIAGNOSIS_NAMES, Cohort
+from mvtc.errors import InputError
+from mvtc.runs.settings import Settings
+from mvtc.study.groups import NO_GROUP, Group, assign
+
+# Fewer would leave some of the ten folds without a diagnosis.
+MIN_PER_DIAGNOSIS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Enrolment:
+    """The cohort that takes part, its groups (none empty), and its subjects with the index of their group."""
+
+    cohort: Cohort
+    groups: tuple[Group, ...]
+    subjects: pd.DataFrame
+
+
+def enrol(cohort: Cohort, settings: Settings) -> Enrolment:
+    cohort = cohort.at_sites(settings.sites)
+    groups = settings.groups_for(cohort.subjects)
+    assigned = assign(groups, cohort.subjects)
+    if (assigned == NO_GROUP).all():
+        raise InputError(
+            f"No subject falls in any group. The cohort's sites are {', '.join(cohort.sites)}: "
+            "use automatic groups, or name these sites in the groups."
+        )
+    cohort = cohort.keep(assigned != NO_GROUP, "Falls in no group.")
+    for code, name in DIAGNOSIS_NAMES.items():
+        if (count := int((cohort.subjects["diagnosis"] == code).sum())) < MIN_PER_DIAGNOSIS:
+            raise InputError(
+                f"Validation needs at least {MIN_PER_DIAGNOSIS} subjects of each diagnosis, and {name} has {count}. "
+                "Include more sites or widen the groups."
+            )
+    used, numbers = np.unique(assigned[assigned != NO_GROUP], return_inverse=True)
+    return Enrolment(cohort, tuple(groups[index] for index in used), cohort.subjects.assign(group=numbers))

@@ -1,0 +1,120 @@
+"""The tables of a run whose folds are all done."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from mvtc.runs.folder import RunFolder
+from mvtc.runs.storage import to_csv, write_atomically
+from mvtc.study.folds import Split
+from mvtc.study.groups import labels
+from mvtc.study.method import EdgeWeights, Model
+from mvtc.study.metrics import metrics_table
+from mvtc.study.ranking import rank_edges
+
+EDGE_COLUMNS = ["view", "roi1", "roi2", "frequency", "weight", "consistency", "screened"]
+
+
+class Results(RunFolder):
+    """Opens a finished run. Each table is computed when first asked for."""
+
+    @cached_property
+    def regions(self) -> pd.DataFrame:
+        return pd.DataFrame(self.stored("regions/"))
+
+    @cached_property
+    def excluded(self) -> pd.DataFrame:
+        return pd.DataFrame(self.stored("excluded/"))
+
+    @cached_property
+    def synthetic(self) -> bool:
+        return bool(self.stored("synthetic")[""])
+
+    @cached_property
+    def group_labels(self) -> list[str]:
+        return labels(self.groups)
+
+    @property
+    def test_splits(self) -> list[Split]:
+        return [split for split in self.splits if not split.is_refit]
+
+    def model(self, method: str, split: Split) -> Model:
+        return self.read_fold(split, f"model/{method}/")
+
+    def held_out(self, prefix: str) -> pd.DataFrame:
+        """Stored scores with who they are of. The method column holds the rest of each array's name."""
+        stored = [
+            (name, split, scores)
+            for split in self.test_splits
+            for name, scores in self.read_fold(split, prefix).items()
+        ]
+        sizes = [len(scores) for _, _, scores in stored]
+        people = self.subjects.iloc[np.concatenate([split.test for _, split, _ in stored])]
+        table = pd.DataFrame(
+            {
+                "method": np.repeat([name for name, _, _ in stored], sizes),
+                "repeat": np.repeat([split.repeat for _, split, _ in stored], sizes),
+                "fold": np.repeat([split.fold for _, split, _ in stored], sizes),
+                "subject": people.index,
+                "score": np.concatenate([scores for _, _, scores in stored]),
+                "diagnosis": people["diagnosis"].to_numpy(),
+                "site": people["site"].to_numpy(),
+                "group": np.array(self.group_labels)[people["group"]],
+            }
+        )
+        order = np.argsort(pd.factorize(table["method"])[0], kind="stable")
+        return table.iloc[order].reset_index(drop=True)
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        return self.held_out("scores/")
+
+    @cached_property
+    def metrics(self) -> pd.DataFrame:
+        return metrics_table(self.predictions)
+
+    @cached_property
+    def edge_weights(self) -> dict[str, list[EdgeWeights]]:
+        """For each method that weighs edges, its weights in each fold."""
+        stored = [self.read_fold(split, "edges/") for split in self.test_splits]
+        return {
+            method: [EdgeWeights(*(fold[f"{method}/{field}"] for field in EdgeWeights._fields)) for fold in stored]
+            for method in self.settings.methods
+            if f"{method}/edge" in stored[0]
+        }
+
+    def ranking(self, method: str | None = None, group: int | None = None, n_top: int | None = None) -> pd.DataFrame:
+        """Edges, best first: over all groups by size, or in one. The method defaults to the first that has any."""
+        if not self.edge_weights:
+            return pd.DataFrame(columns=EDGE_COLUMNS)
+        sizes = np.bincount(self.subjects["group"])
+        shares = sizes / sizes.sum() if group is None else np.eye(len(sizes))[group]
+        folds = self.edge_weights[method or next(iter(self.edge_weights))]
+        return rank_edges(folds, shares, self.regions, n_top or self.settings.top_edges)
+
+    def convergence(self, method: str) -> pd.DataFrame:
+        """For each outer fold of a Sparse-MVTC method: its penalties, and the worst of its central tasks' fits."""
+        rows = []
+        for split in self.test_splits:
+            model = self.model(method, split)
+            rows.append(
+                {"repeat": split.repeat, "fold": split.fold}
+                | dict(zip(("gamma", "eta", "theta"), model["penalty"], strict=True))
+                | {"iterations": model["n_iterations"].max(), "gap": model["gap"].max()}
+                | {"converged": model["converged"].all(), "zero_weights": (model["weights"] == 0).mean()}
+            )
+        return pd.DataFrame(rows)
+
+    def write_tables(self) -> None:
+        subjects = self.subjects.assign(group=np.array(self.group_labels)[self.subjects["group"]])
+        tables = {
+            "metrics": self.metrics,
+            "predictions": self.predictions,
+            "edges": self.ranking()[EDGE_COLUMNS],
+            "subjects": subjects.reset_index(),
+            "excluded": self.excluded,
+        }
+        for name, table in tables.items():
+            labelled = table.assign(data="synthetic") if self.synthetic else table
+            write_atomically(self.path / f"{name}.csv", to_csv(labelled))

@@ -1,0 +1,53 @@
+"""Files that are either whole or absent, and tables that are safe to open in a spreadsheet."""
+
+import io
+import os
+import uuid
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from mvtc.arrays import Array
+
+
+def write_atomically(path: Path, content: bytes | str) -> None:
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+    try:
+        with draft.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
+    buffer = io.BytesIO()
+    np.savez(buffer, allow_pickle=False, **arrays)
+    write_atomically(path, buffer.getvalue())
+
+
+def read_arrays(path: Path, prefix: str = "") -> dict[str, Array]:
+    """The arrays whose names start with `prefix`, under the rest of their names."""
+    with np.load(path, allow_pickle=False) as archive:
+        return {name.removeprefix(prefix): archive[name] for name in archive.files if name.startswith(prefix)}
+
+
+def table_arrays(table: pd.DataFrame, prefix: str) -> dict[str, Array]:
+    """A table's columns as arrays that need no pickle, and come back exactly."""
+    return {
+        f"{prefix}{name}": column.to_numpy(dtype=None if pd.api.types.is_numeric_dtype(column) else np.str_)
+        for name, column in table.items()
+    }
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    """CSV in which text that a spreadsheet would take for a formula starts with an apostrophe."""
+    safe = table.copy()
+    for name in safe.select_dtypes(exclude=["number", "bool"]):
+        safe[name] = safe[name].astype(str).str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
+    safe.columns = safe.columns.astype(str).str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
+    return safe.to_csv(index=False, lineterminator="\n")

@@ -1,0 +1,94 @@
+"""Douglas-Rachford splitting, the fast path: its step size, warm start and stopping rule."""
+
+import numpy as np
+
+from mvtc.arrays import Ints
+from mvtc.solvers.sparse.kernels import ROUND, Losses, iterate, objectives
+from mvtc.solvers.sparse.problem import Compressed, Penalty, Solution
+from mvtc.solvers.sparse.products import TILE, aligned_zeros
+
+# About a quarter of what the Newton solver would cost.
+_MAX_ITERATIONS = 2500
+# The movement still to come, in steps of the present size, is taken as _HORIZON × (iterations + _HEAD_START).
+_HORIZON, _HEAD_START = 1.3, 6
+
+
+def suits_splitting(penalty: Penalty) -> bool:
+    """Whether single precision can resolve this penalty, at unit scale."""
+    return 1e-5 <= penalty.gamma <= 1e3 and penalty.eta <= 2e4 * penalty.gamma and penalty.theta <= 1e4
+
+
+def _whole_tiles(count: int) -> int:
+    return -(-count // TILE) * TILE
+
+
+class Splitting:
+    """Solves one penalty after another for the same central tasks, each from where the last one ended."""
+
+    def __init__(self, data: Compressed, centrals: Ints) -> None:
+        self._data, self._n_central = data, len(centrals)
+        self._centrals = np.resize(centrals, _whole_tiles(len(centrals))).astype(np.intp)
+        self._couplings = np.maximum(data.problem.similarities[self._centrals], 1e-6)
+        self._ranks = np.array([_whole_tiles(basis.shape[1]) for basis in data.bases])
+        self._bases = aligned_zeros((len(data.bases), data.n_views, self._ranks.max(), data.width))
+        for padded, basis in zip(self._bases, data.bases, strict=True):
+            padded[:, : basis.shape[1]] = basis
+        shape = (len(data.bases), data.n_views, len(self._centrals), data.width)
+        self._state, self._weights = aligned_zeros((3, *shape)), aligned_zeros(shape)
+        self._work = aligned_zeros((3, *shape[1:]))
+        self._packed: dict[float, Losses] = {}
+
+    def solve(self, penalty: Penalty, tolerance: float) -> Solution:
+        data, n = self._data, self._n_central
+        gamma, eta, theta = penalty
+        # Fitted to the step sizes that took fewest iterations, over 40 to 3,000 features.
+        rho = 28 * gamma * (1 + eta / gamma) ** 0.26 * (data.n_views * data.width / 600) ** 0.2
+        thresholds = (gamma / rho * self._couplings).astype(np.float32)
+        betas = (1 + 4 * eta / rho * self._couplings).astype(np.float32)
+        terms = (self._centrals, self._losses(theta), np.float32(rho), thresholds, betas)
+        floor = sum(loss.floor for loss in data.losses(theta))
+        allowance = self._distance_allowance(penalty) ** 2
+
+        gap, n_iterations = np.full(n, np.inf), np.zeros(n, dtype=np.intp)
+        fits = np.arange(n)
+        for done in range(ROUND, _MAX_ITERATIONS, ROUND):
+            lower, residuals = iterate(self._state, self._work, self._weights, fits, *terms)
+            n_iterations[fits] = done
+            squares = residuals[fits].sum(axis=1)
+            horizon = _HORIZON * (done + _HEAD_START)
+            drift = rho * horizon * squares / (np.abs(lower[fits]) + floor + 1e-30)
+            gap[fits] = np.maximum(drift, horizon**2 * residuals[fits].max(axis=1) / allowance)
+            if len(near := fits[is_near := gap[fits] <= tolerance]):
+                upper = objectives(self._weights, near, *terms)[near]
+                excess = np.abs(upper - lower[near]) / (upper + floor + 1e-30)
+                gap[near] = np.maximum(gap[near], excess + drift[is_near])
+            if not len(fits := fits[~(gap[fits] <= tolerance)]):
+                break
+        self._state[:, :, :, fits] = 0
+        weights = data.original(self._weights.transpose(2, 0, 1, 3)[:n])
+        return Solution(weights, gap, n_iterations, gap <= tolerance)
+
+    def _distance_allowance(self, penalty: Penalty) -> float:
+        """How far, over the root of the tolerance, a task's weights may be from their limit.
+
+        This keeps held-out scores in place. They move more for the same distance where tasks are loosely
+        tied or features far outnumber subjects; the constants were measured against the Newton solver.
+        """
+        problem = self._data.problem
+        tied = min(0.2 + penalty.eta / penalty.gamma / 12, 1)
+        determined = min(2.4 * len(problem.X) / problem.X.shape[1], 1) ** 0.45
+        return float(2 * tied * determined * np.sqrt(np.mean(problem.y**2))) + 1e-15
+
+    def _losses(self, theta: float) -> Losses:
+        if theta not in self._packed:
+            n_views = self._data.n_views
+            sizes = n_views * self._ranks
+            rotations = aligned_zeros((len(sizes), sizes.max() ** 2))
+            singulars, targets = aligned_zeros((2, len(sizes), sizes.max()))
+            for task, (size, loss) in enumerate(zip(sizes, self._data.losses(theta), strict=True)):
+                used = len(loss.singular)
+                rotation = rotations[task, : size**2].reshape(size, n_views, -1)
+                rotation[:used, :, : used // n_views] = loss.rotation.reshape(used, n_views, -1)
+                singulars[task, :used], targets[task, :used] = loss.singular, loss.target
+            self._packed[theta] = Losses(self._bases, sizes, rotations, singulars, targets)
+        return self._packed[theta]

@@ -1,0 +1,1 @@
+"""Groups, folds, nested validation, metrics and edge ranking."""

@@ -1,0 +1,63 @@
+"""The one evaluation loop: tune on inner folds, fit, and score the held-out subjects."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mvtc.arrays import Floats
+from mvtc.study.folds import Split, stratified_folds
+from mvtc.study.method import EdgeWeights, Method, Model
+from mvtc.study.samples import Study
+from mvtc.study.stopwatch import Stopwatch
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What one method learned in one split, and its scores for the split's test subjects."""
+
+    model: Model
+    scores: Floats
+    variants: dict[str, Floats]
+    edges: EdgeWeights | None
+
+
+@dataclass(frozen=True, eq=False)
+class FoldResult:
+    outcomes: dict[str, Outcome]
+    seconds: dict[str, float]
+
+
+def evaluate_split(
+    study: Study, split: Split, methods: Sequence[Method], report: Callable[[float], None] = lambda share: None
+) -> FoldResult:
+    """Run the methods on one split. `report` gets the share done after each step, and may raise to stop."""
+    stopwatch, key = Stopwatch(), (split.repeat, split.fold)
+    n_inner = study.options.n_inner_folds
+    trials: dict[str, Floats] = {}
+    if n_inner:
+        random = np.random.default_rng([study.options.seed, *key, 2])
+        inner_folds = stratified_folds(study.subjects.iloc[split.train], n_inner, random)
+        for fold in range(n_inner):
+            held_out = inner_folds == fold
+            training = study.training(split.train[~held_out], (*key, fold + 1), stopwatch)
+            validation = study.sample(split.train[held_out])
+            for method in methods:
+                with stopwatch.stage(method.label):
+                    scores = method.trial(training, validation)
+                trials.setdefault(method.name, np.empty((*scores.shape[:-1], len(held_out))))[..., held_out] = scores
+                report(fold / (n_inner + 1))
+
+    training, test = study.training(split.train, key, stopwatch), study.sample(split.test)
+    outcomes = {}
+    for method in methods:
+        report(n_inner / (n_inner + 1))
+        with stopwatch.stage(method.label):
+            model = method.fit(training, trials.get(method.name))
+            outcomes[method.name] = Outcome(
+                model,
+                scores=np.empty(0) if split.is_refit else method.score(training, model, test),
+                variants={} if split.is_refit else method.variants(training, model, test),
+                edges=method.edge_weights(training, model),
+            )
+    return FoldResult(outcomes, dict(stopwatch.seconds))

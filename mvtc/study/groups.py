@@ -1,0 +1,192 @@
+"""Groups by site, sex and age: the tasks of multi-task learning."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, ValidationError, model_validator
+
+from mvtc.arrays import Array, Floats, Ints
+from mvtc.cohort.coding import FEMALE, MALE, SEX_WORDS
+from mvtc.cohort.tables import column_key, is_missing, parse_number, read_rows
+from mvtc.errors import InputError
+from mvtc.study.options import Frozen
+
+NO_GROUP = -1
+MAX_GROUPS = 100
+DEFAULT_MIN_SIZE = 20
+COLUMNS = ("name", "sites", "sex", "age_above", "age_up_to")
+# Fitting time grows with the square of the number of groups.
+_MAX_AGE_BANDS = 4
+_TABLE_1 = [
+    ("NYU", FEMALE, [6, 12, 18, 40]),
+    ("NYU", MALE, [6, 10, 12, 14, 16, 18, 22, 25, 40]),
+    ("UM_1", FEMALE, [8, 14, 20]),
+    ("UM_1", MALE, [8, 10, 11, 12, 15, 20]),
+]
+
+Sex = Literal["F", "M"]
+
+
+class Group(Frozen):
+    """Subjects of these sites and this sex, with age_above < age ≤ age_up_to. What is left out is unrestricted."""
+
+    name: str = ""
+    sites: tuple[str, ...] = ()
+    sex: Sex | None = None
+    age_above: float | None = Field(None, allow_inf_nan=False)
+    age_up_to: float | None = Field(None, allow_inf_nan=False)
+
+    @model_validator(mode="after")
+    def _ages_in_order(self) -> Self:
+        if self.ages[0] >= self.ages[1]:
+            raise ValueError(f"age_above ({self.age_above:g}) must be less than age_up_to ({self.age_up_to:g})")
+        return self
+
+    @property
+    def ages(self) -> tuple[float, float]:
+        low, high = self.age_above, self.age_up_to
+        return -np.inf if low is None else low, np.inf if high is None else high
+
+    @property
+    def label(self) -> str:
+        sites = "+".join(self.sites) if len(self.sites) <= 2 else f"{self.sites[0]}+{len(self.sites) - 1} sites"
+        low, high = self.age_above, self.age_up_to
+        if low is None:
+            ages = "" if high is None else f"≤{high:g}"
+        else:
+            ages = f">{low:g}" if high is None else f"{low:g}–{high:g}"
+        return self.name or " ".join(part for part in (sites, self.sex, ages) if part) or "Everyone"
+
+    def contains(self, subjects: pd.DataFrame) -> Array:
+        sites = [site.casefold() for site in self.sites]
+        at_site = subjects["site"].str.casefold().isin(sites).to_numpy() if sites else True
+        age = subjects["age"].to_numpy()
+        return np.asarray(at_site & self.suits_sex(subjects) & (age > self.ages[0]) & (age <= self.ages[1]))
+
+    def suits_sex(self, subjects: pd.DataFrame) -> Array:
+        return np.asarray((subjects["sex"].to_numpy() == self.sex) | (self.sex is None))
+
+
+def labels(groups: Sequence[Group]) -> list[str]:
+    """The groups' labels, numbered where two would be the same."""
+    plain = [group.label for group in groups]
+    return [f"{label} ({n})" if plain.count(label) > 1 else label for n, label in enumerate(plain, 1)]
+
+
+def memberships(groups: Sequence[Group], subjects: pd.DataFrame) -> Array:
+    """Whether each subject fits each group, (n_subjects, n_groups)."""
+    return np.array([group.contains(subjects) for group in groups], dtype=bool).reshape(-1, len(subjects)).T
+
+
+def assign(groups: Sequence[Group], subjects: pd.DataFrame) -> Ints:
+    """Each subject's group: the first that fits, or NO_GROUP."""
+    fits = np.column_stack([np.zeros(len(subjects), dtype=bool), memberships(groups, subjects)])
+    return np.asarray(fits.argmax(axis=1) - 1)
+
+
+def scoring_shares(groups: Sequence[Group], trained: Ints, subjects: pd.DataFrame) -> Floats:
+    """Which trained groups score each subject, (n_subjects, n_trained), each row adding up to 1.
+
+    That is the subject's own group or, without one, the groups nearest in sex and age at any site.
+    """
+    age = subjects["age"].to_numpy()
+    distances = np.array(
+        [
+            1e3 * ~group.suits_sex(subjects) + np.where(age <= low, low - age + 1e-6, np.maximum(age - high, 0))
+            for group in (groups[index] for index in trained)
+            for low, high in [group.ages]
+        ]
+    ).T
+    own = subjects["group"].to_numpy()[:, None] == trained
+    chosen = np.where(own.any(axis=1, keepdims=True), own, distances == distances.min(axis=1, keepdims=True))
+    return np.asarray(chosen / chosen.sum(axis=1, keepdims=True))
+
+
+def table1_groups() -> tuple[Group, ...]:
+    """The 18 groups of the Sparse-MVTC paper's Table I."""
+    return tuple(group for site, sex, cuts in _TABLE_1 for group in _bands((site,), sex, cuts))
+
+
+def _bands(sites: Iterable[str], sex: Sex | None, cuts: Sequence[float | None]) -> list[Group]:
+    return [Group(sites=tuple(sites), sex=sex, age_above=low, age_up_to=high) for low, high in pairwise(cuts)]
+
+
+def automatic_groups(subjects: pd.DataFrame, min_size: int = DEFAULT_MIN_SIZE) -> tuple[Group, ...]:
+    """Groups of at least `min_size` that hold every subject once. Diagnoses play no part."""
+    blocks: list[tuple[list[str], Sex | None]] = []
+    pools = _site_pools(subjects, min_size)
+    counts = [subjects.loc[subjects["site"].isin(pool), "sex"].value_counts() for pool in pools]
+    # A sex that is too rare at a site joins the same sex at other such sites, if together they are enough.
+    rare = {
+        sex: [n for n, count in enumerate(counts) if count.get(sex, 0) < min_size <= count.get(other, 0)]
+        for sex, other in ((FEMALE, MALE), (MALE, FEMALE))
+    }
+    pooled = {sex: at for sex, at in rare.items() if sum(counts[n].get(sex, 0) for n in at) >= min_size}
+    for n, (pool, count) in enumerate(zip(pools, counts, strict=True)):
+        enough = [sex for sex in (FEMALE, MALE) if count.get(sex, 0) >= min_size]
+        is_split = len(enough) == 2 or any(n in at for at in pooled.values())
+        blocks += [(pool, sex) for sex in enough] if is_split else [(pool, None)]
+    blocks += [([site for n in at for site in pools[n]], sex) for sex, at in pooled.items()]
+
+    groups = []
+    for sites, sex in blocks:
+        ages = subjects.loc[Group(sites=tuple(sites), sex=sex).contains(subjects), "age"].to_numpy()
+        groups += _bands(sites, sex, [None, *_age_cuts(ages, min_size), None])
+    return tuple(groups)
+
+
+def _site_pools(subjects: pd.DataFrame, min_size: int) -> list[list[str]]:
+    """Each site alone, but the smallest ones merged until they are large enough."""
+    sizes = subjects["site"].value_counts()
+    pools = [[str(site)] for site in sorted(sizes.index)]
+    while len(pools) > 1 and sizes[(pools := sorted(pools, key=lambda pool: sizes[pool].sum()))[0]].sum() < min_size:
+        pools = [sorted(pools[0] + pools[1]), *pools[2:]]
+    return sorted(pools)
+
+
+def _age_cuts(ages: Floats, min_size: int) -> list[float]:
+    for n_bands in range(min(len(ages) // min_size, _MAX_AGE_BANDS), 1, -1):
+        cuts = np.quantile(ages, np.arange(1, n_bands) / n_bands).round(1)
+        if np.bincount(np.searchsorted(cuts, ages), minlength=n_bands).min() >= min_size:
+            return [float(cut) for cut in cuts]
+    return []
+
+
+def groups_table(groups: Sequence[Group]) -> pd.DataFrame:
+    """The groups as users edit them, and as `read_groups` reads them."""
+    rows = [group.model_dump() | {"sites": ", ".join(group.sites), "sex": group.sex or "any"} for group in groups]
+    return pd.DataFrame(rows, columns=list(COLUMNS)).astype({"age_above": float, "age_up_to": float})
+
+
+def parse_groups(rows: Sequence[Mapping[str, str]], origin: str) -> tuple[Group, ...]:
+    """Groups from rows of text under the keys of COLUMNS."""
+    if not 0 < len(rows) <= MAX_GROUPS:
+        raise InputError(f"{origin} has {len(rows)} groups; give 1 to {MAX_GROUPS}.")
+    groups = []
+    for number, row in enumerate(rows, 1):
+        name, sites, sex, *ages = (row.get(column_key(column), "").strip() for column in COLUMNS)
+        where = f"{origin}, group {number}"
+        if sex.casefold() not in (*SEX_WORDS, "", "any"):
+            raise InputError(f"{where}: the sex is '{sex}'. Write F, M or any.")
+        if bad := [age for age in ages if not is_missing(age) and np.isnan(parse_number(age))]:
+            raise InputError(f"{where}: the age '{bad[0]}' is not a number. Give it in years, or leave it empty.")
+        low, high = (None if is_missing(age) else parse_number(age) for age in ages)
+        site_names = [site.strip() for site in sites.replace(";", ",").split(",") if site.strip()]
+        fields = {"name": name, "sites": site_names, "sex": SEX_WORDS.get(sex.casefold())}
+        try:
+            groups.append(Group.model_validate(fields | {"age_above": low, "age_up_to": high}))
+        except ValidationError as error:
+            raise InputError(f"{where}: {error.errors()[0]['ctx']['error']}.") from error
+    return tuple(groups)
+
+
+def read_groups(path: Path) -> tuple[Group, ...]:
+    required = {column_key(column) for column in COLUMNS[1:]}
+    rows = read_rows(path, lambda keys: required <= set(keys))
+    if rows is None:
+        raise InputError(f"{path.name} has no header row with {', '.join(COLUMNS[1:])}. Name its columns so.")
+    return parse_groups(rows, path.name)

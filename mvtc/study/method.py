@@ -1,0 +1,84 @@
+"""The interface between a method and the evaluation loop."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from mvtc.arrays import Array, Floats, Ints
+from mvtc.study.metrics import auc
+from mvtc.study.samples import Sample, Training
+
+# A fitted model: named arrays, stored as they are.
+Model = dict[str, Array]
+
+
+class EdgeWeights(NamedTuple):
+    """A linear model's weights, (n_groups, n_kept), on the edges that it kept; zero for an untrained group."""
+
+    view: Array
+    edge: Ints
+    weights: Floats
+
+
+@dataclass(frozen=True)
+class Method(ABC):
+    """A method holds no state: what it learns is in the model, which with its training set scores anyone."""
+
+    name: str
+    label: str
+    description: str
+    order: int
+
+    @abstractmethod
+    def trial(self, training: Training, validation: Sample) -> Floats:
+        """One inner fold's scores under every candidate setting, (n_candidates, ..., n_subjects)."""
+
+    @abstractmethod
+    def fit(self, training: Training, trials: Floats | None) -> Model:
+        """`trials` holds every training subject's out-of-fold scores, or is None without an inner search."""
+
+    @abstractmethod
+    def score(self, training: Training, model: Model, sample: Sample) -> Floats:
+        """Scores, (n_subjects,), positive for ASD."""
+
+    def edge_weights(self, training: Training, model: Model) -> EdgeWeights | None:
+        return None
+
+    def variants(self, training: Training, model: Model, sample: Sample) -> dict[str, Floats]:
+        """Scores of named parts or reductions of the model, to be shown beside it."""
+        return {}
+
+
+def best_candidate(y: Ints, trials: Floats) -> tuple[int, Floats]:
+    """The first candidate of highest inner AUC, and every candidate's AUC."""
+    areas = auc(y, trials)
+    return int(np.argmax(np.nan_to_num(areas))), areas
+
+
+Setting = Mapping[str, Any]
+
+
+class TunedMethod(Method):
+    """A method that is cheap to refit, so its model is its chosen setting."""
+
+    @abstractmethod
+    def grid(self, training: Training) -> Sequence[Setting]:
+        """The candidates. The first is used where there is no inner search."""
+
+    @abstractmethod
+    def predict(self, training: Training, sample: Sample, settings: Sequence[Setting]) -> Floats:
+        """Scores, (n_settings, n_subjects)."""
+
+    def trial(self, training: Training, validation: Sample) -> Floats:
+        return self.predict(training, validation, self.grid(training))
+
+    def fit(self, training: Training, trials: Floats | None) -> Model:
+        best = 0 if trials is None else best_candidate(training.y, trials)[0]
+        return {key: np.asarray(value) for key, value in self.grid(training)[best].items()}
+
+    def score(self, training: Training, model: Model, sample: Sample) -> Floats:
+        setting = {key: value.tolist() for key, value in model.items()}
+        return np.asarray(self.predict(training, sample, [setting])[0])

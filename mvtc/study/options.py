@@ -1,0 +1,50 @@
+"""What can be set about methods and validation."""
+
+from itertools import product
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Strength = Annotated[float, Field(ge=0, le=1e9, allow_inf_nan=False)]
+Strengths = Annotated[tuple[Strength, ...], Field(min_length=1, max_length=12)]
+Preset = Literal["quick", "standard", "paper"]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class SparseOptions(Frozen):
+    """γ, η and θ serve the quick preset; the other presets search gammas × eta_ratios × thetas."""
+
+    gamma: Strength = 0.1
+    eta: Strength = 10.0
+    theta: Strength = 0.1
+    gammas: Strengths = (0.03, 0.1, 0.3)
+    eta_ratios: Strengths = (10.0, 100.0, 300.0)
+    thetas: Strengths = (0.01, 0.1, 1.0)
+    n_screened: int | None = Field(300, ge=1)
+    n_central: int | None = Field(None, ge=1)
+    n_selected: int = Field(3, ge=1)
+
+    def grid(self) -> list[tuple[float, float, float]]:
+        return [(g, g * ratio, t) for g, ratio, t in product(self.gammas, self.eta_ratios, self.thetas)]
+
+
+class Options(Frozen):
+    preset: Preset = "standard"
+    seed: int = Field(0, ge=0, lt=2**32)
+    sparse: SparseOptions = SparseOptions()
+    top_edges: int = Field(50, ge=1)
+
+    @property
+    def n_folds(self) -> int:
+        return 10
+
+    @property
+    def n_inner_folds(self) -> int:
+        return 0 if self.preset == "quick" else 5
+
+    @property
+    def n_repeats(self) -> int:
+        return 10 if self.preset == "paper" else 1

@@ -1,0 +1,73 @@
+"""Looking at a cohort: who is in, who is out, and one subject's data."""
+
+import streamlit as st
+
+from mvtc.cohort import ASD, DIAGNOSIS_NAMES, FEMALE, SEX_NAMES, Cohort
+from mvtc.cohort.summary import flags
+from mvtc.features.connectivity import high_order, pearson, standardise
+from mvtc.figures import cohort as figures
+from mvtc.ui import state
+from mvtc.ui.elements import download_table, show_chart
+from mvtc.ui.text import plain
+
+
+def headline(cohort: Cohort) -> None:
+    subjects = cohort.subjects
+    n_asd = int((subjects["diagnosis"] == ASD).sum())
+    figures = {
+        "Subjects": len(subjects),
+        "ASD": n_asd,
+        "Controls": len(subjects) - n_asd,
+        "Female": f"{(subjects['sex'] == FEMALE).mean():.0%}",
+        "Age, years": f"{subjects['age'].min():.0f}–{subjects['age'].max():.0f}",
+        "Regions": len(cohort.regions),
+    }
+    for column, (label, value) in zip(st.columns(len(figures)), figures.items(), strict=True):
+        column.metric(label, value)
+
+
+def included(cohort: Cohort) -> None:
+    left, right = st.columns(2)
+    with left:
+        show_chart(figures.subjects_by_site(cohort), "subjects-by-site", cohort.synthetic)
+    with right:
+        show_chart(figures.ages(cohort.subjects), "ages", cohort.synthetic)
+    table = cohort.subjects.assign(
+        diagnosis=cohort.subjects["diagnosis"].map(DIAGNOSIS_NAMES), volumes=[len(scan) for scan in cohort.scans]
+    ).reset_index()
+    st.dataframe(table.rename(columns=str.capitalize), hide_index=True, height=280, placeholder="unknown")
+
+
+def excluded(cohort: Cohort) -> None:
+    if cohort.excluded.empty:
+        st.success("Nobody was excluded.", icon=":material/check:")
+        return
+    st.dataframe(cohort.excluded.rename(columns=str.capitalize), hide_index=True)
+    download_table(cohort.excluded, "excluded", cohort.synthetic, "Download the list")
+
+
+def quality(cohort: Cohort) -> None:
+    flagged = flags(cohort)
+    if flagged.empty:
+        st.success("No included subject is flagged.", icon=":material/check:")
+        return
+    st.caption("These subjects are included. A flat region's connections count as zero.")
+    st.dataframe(flagged.rename(columns=str.capitalize), hide_index=True)
+
+
+def one_subject(cohort: Cohort) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        subject = st.selectbox("Subject", list(cohort.subjects.index), width=260, **state.kept("subject"))
+        row = list(cohort.subjects.index).index(subject)
+        person = cohort.subjects.iloc[row]
+        words = [DIAGNOSIS_NAMES[person["diagnosis"]], SEX_NAMES[person["sex"]].lower(), f"{person['age']:.1f} years"]
+        st.markdown(plain(", ".join([*words, person["site"]])))
+    scan = cohort.scans[row]
+    fc = pearson(scan)
+    left, right = st.columns(2)
+    with left:
+        show_chart(figures.matrix(fc, cohort.regions, "FC: do two regions fluctuate together?"), "fc", cohort.synthetic)
+    with right:
+        chart = figures.matrix(high_order(fc), cohort.regions, "HOFC: do they have the same partners?")
+        show_chart(chart, "hofc", cohort.synthetic)
+    show_chart(figures.series(standardise(scan), cohort.regions), "series", cohort.synthetic)

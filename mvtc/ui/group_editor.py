@@ -1,0 +1,98 @@
+"""Forming groups, and showing what they come to."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from mvtc.cohort import ASD, Cohort
+from mvtc.cohort.tables import column_key
+from mvtc.errors import InputError
+from mvtc.figures import groups as figures
+from mvtc.study.groups import NO_GROUP, Group, assign, groups_table, labels, memberships, parse_groups
+from mvtc.study.similarity import group_similarities
+from mvtc.ui import state
+from mvtc.ui.elements import download_table, show_chart
+from mvtc.ui.text import plain
+
+_KINDS = {"auto": "Automatic", "table1": "The paper's Table I", "own": "Edited by hand"}
+
+
+def choose_groups(cohort: Cohort) -> None:
+    settings = state.settings()
+    groups = settings.groups_for(cohort.subjects)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.segmented_control(
+            "Groups",
+            list(_KINDS),
+            format_func=_KINDS.__getitem__,
+            required=True,
+            help="Each group gets its own classifier, and similar groups learn from each other.",
+            **state.setting(
+                "groups",
+                shown=lambda value: value if isinstance(value, str) else "own",
+                stored=lambda kind: groups if kind == "own" else kind,
+            ),
+        )
+        if settings.groups == "auto":
+            st.number_input("Smallest group", min_value=2, step=5, width=150, **state.setting("min_group_size"))
+    assigned = assign(groups, cohort.subjects)
+    _report_misfits(cohort.subjects, groups)
+
+    drawn, edited, compared = st.tabs(["Picture", "Edit", "Similarity"], on_change="rerun", key="groups-tab")
+    with drawn:
+        show_chart(figures.group_ranges(cohort.subjects, groups), "groups", cohort.synthetic)
+    with edited:
+        _edit(cohort.subjects, groups)
+    if compared.open and (assigned != NO_GROUP).any():
+        with compared:
+            members = cohort.keep(assigned != NO_GROUP)
+            used, tasks = np.unique(assigned[assigned != NO_GROUP], return_inverse=True)
+            similarities = group_similarities(members, tasks, settings.sparse.n_screened)
+            names = [labels(groups)[index] for index in used]
+            show_chart(figures.similarities(similarities, names), "similarities", cohort.synthetic)
+            st.caption("Shown for the whole cohort. Each fold computes its own from its training subjects.")
+
+
+def _report_misfits(subjects: pd.DataFrame, groups: tuple[Group, ...]) -> None:
+    n_fitting = memberships(groups, subjects).sum(axis=1)
+    problems = {
+        "in no group, and will be left out of the run": n_fitting == 0,
+        "in overlapping groups, and will join the first": n_fitting > 1,
+    }
+    for problem, affected in problems.items():
+        if count := affected.sum():
+            with st.expander(f":orange[{count} {'subject is' if count == 1 else 'subjects are'} {problem}]"):
+                st.dataframe(subjects.loc[affected, ["site", "sex", "age"]])
+
+
+def _edit(subjects: pd.DataFrame, groups: tuple[Group, ...]) -> None:
+    assigned = assign(groups, subjects) + 1
+    sizes, patients = (np.bincount(assigned, w, len(groups) + 1)[1:] for w in (None, subjects["diagnosis"] == ASD))
+    with st.form("edit-groups", border=False):
+        table = st.data_editor(
+            groups_table(groups).assign(subjects=sizes, asd=patients),
+            num_rows="dynamic",
+            hide_index=True,
+            disabled=["subjects", "asd"],
+            placeholder="",
+            key=f"group-table:{hash(groups)}",
+            column_config={
+                "name": st.column_config.TextColumn("Name"),
+                "sites": st.column_config.TextColumn("Sites", help="Separated by commas. Empty means all."),
+                "sex": st.column_config.SelectboxColumn("Sex", options=["F", "M", "any"]),
+                "age_above": st.column_config.NumberColumn("Older than"),
+                "age_up_to": st.column_config.NumberColumn("Up to age"),
+                "subjects": "Subjects",
+                "asd": "With ASD",
+            },
+        )
+        if st.form_submit_button("Use these groups"):
+            cells = table.astype(object).fillna("").astype(str).rename(columns=column_key)
+            try:
+                rows = [dict(zip(cells.columns, row, strict=True)) for row in cells.to_numpy()]
+                state.change({"groups": parse_groups(rows, "The table")})
+            except InputError as error:
+                st.error(plain(str(error)), icon=":material/error:")
+            else:
+                st.rerun()
+    download_table(groups_table(groups), "group-definitions", False, "Download for mvtc run --groups")

@@ -1,0 +1,83 @@
+"""Choosing methods, protocol and penalties."""
+
+from typing import Any
+
+import streamlit as st
+
+from mvtc.cohort.tables import parse_number
+from mvtc.study.methods import all_methods
+from mvtc.ui import state
+
+PRESETS = {
+    "quick": "One tenfold pass at the γ, η and θ set here.",
+    "standard": "One tenfold pass; a fivefold search inside each fold picks the settings.",
+    "paper": "The standard protocol ten times over, as in the paper.",
+}
+PENALTIES = {
+    "gamma": ("Sparsity γ", "Larger values keep fewer connections. Above about 1, none is left."),
+    "eta": ("Group similarity η", "Larger values make similar groups weigh connections alike."),
+    "theta": ("View agreement θ", "Larger values make FC and HOFC give a subject the same score."),
+}
+
+
+def choose_protocol() -> None:
+    st.segmented_control(
+        "Protocol", list(PRESETS), format_func=str.capitalize, required=True, **state.setting("preset")
+    )
+    st.caption(PRESETS[state.settings().preset])
+
+
+def choose_penalties() -> None:
+    if state.settings().preset == "quick":
+        for column, (name, (label, meaning)) in zip(st.columns(3), PENALTIES.items(), strict=True):
+            column.number_input(
+                label, min_value=0.0, format="%g", step=0.01, help=meaning, **state.setting(f"sparse.{name}")
+            )
+        return
+    gamma, eta, theta = PENALTIES.values()
+    number_list(f"{gamma[0]} to try", "sparse.gammas", gamma[1])
+    number_list(f"{eta[0]} to try, as multiples of γ", "sparse.eta_ratios", eta[1])
+    number_list(f"{theta[0]} to try", "sparse.thetas", theta[1])
+
+
+def number_list(label: str, path: str, meaning: str) -> None:
+    def numbers(text: str) -> list[float]:
+        return [parse_number(word.strip(",")) for word in text.replace(";", " ").split()]
+
+    binding = state.setting(path, lambda values: ", ".join(f"{value:g}" for value in values), numbers)
+    st.text_input(label, help=f"{meaning} Separate the values by a comma and a space.", **binding)
+
+
+def choose_methods() -> None:
+    methods = all_methods()
+    st.multiselect(
+        "Methods",
+        list(methods),
+        format_func=lambda name: methods[name].label,
+        help="\n\n".join(f"**{method.label}**: {method.description}" for method in methods.values()),
+        wrap=True,
+        **state.setting("methods"),
+    )
+
+
+def choose_details() -> None:
+    details: dict[str, dict[str, Any]] = {
+        "sparse.n_screened": {
+            "label": "Connections kept per view",
+            "help": "A t-test on the training subjects keeps this many. Empty keeps all.",
+        },
+        "top_edges": {
+            "label": "Top connections per fold",
+            "help": "A connection counts as selected in a fold when it is among this many of its view's heaviest.",
+        },
+        "sparse.n_central": {
+            "label": "Central tasks Z",
+            "help": "How many groups, the largest, take a turn at the centre. Empty means all.",
+        },
+        "sparse.n_selected": {"label": "Ensemble size K", "help": "How many classifiers vote in each group."},
+        "seed": {"label": "Seed", "help": "The same seed gives the same folds and the same result.", "min_value": 0},
+    }
+    columns = st.columns(2)
+    for index, (path, words) in enumerate(details.items()):
+        arguments = {"min_value": 1, "step": 1, "value": None, "placeholder": "All"} | words | state.setting(path)
+        columns[index % 2].number_input(**arguments)

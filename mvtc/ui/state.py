@@ -1,0 +1,108 @@
+"""Everything that the dashboard remembers, and the keys it is under."""
+
+from collections.abc import Callable
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from mvtc.cohort.loading import list_files
+from mvtc.errors import InputError
+from mvtc.features import ConnectivityCohort
+from mvtc.runs import workspace
+from mvtc.runs.folder import RunFolder
+from mvtc.runs.results import Results
+from mvtc.runs.settings import Settings, Source
+from mvtc.ui.text import plain
+
+_SETTINGS = "settings"
+_RUN = "run"
+_WIDGET = "widget:"
+
+
+def has_settings() -> bool:
+    """Whether a cohort has been opened, now or on an earlier visit."""
+    if st.session_state.get(_SETTINGS) is None:
+        st.session_state[_SETTINGS] = workspace.last_settings()
+    return st.session_state[_SETTINGS] is not None
+
+
+def settings() -> Settings:
+    """The settings of the next run. A newcomer gets the quick preset, to see a result at once."""
+    current: Settings = st.session_state[_SETTINGS] if has_settings() else Settings(preset="quick")
+    return current
+
+
+def change(changes: dict[str, Any]) -> None:
+    """Change settings, named by dotted paths. A change that is not allowed is refused with a message."""
+    fields = settings().model_dump()
+    for path, value in changes.items():
+        *parents, name = path.split(".")
+        reduce(dict.__getitem__, parents, fields)[name] = value
+    try:
+        st.session_state[_SETTINGS] = Settings.checked(fields, "That setting")
+    except InputError as error:
+        st.toast(plain(str(error)), icon=":material/error:")
+    else:
+        workspace.remember_settings(settings())
+
+
+def setting(
+    path: str, shown: Callable[[Any], Any] = lambda value: value, stored: Callable[[Any], Any] = lambda value: value
+) -> dict[str, Any]:
+    """Arguments that tie a widget to one setting, so that it survives page changes and reloads."""
+    key = _WIDGET + path
+    value = reduce(getattr, path.split("."), settings())
+    st.session_state[key] = shown(list(value) if isinstance(value, tuple) else value)
+    return {"key": key, "on_change": lambda: change({path: stored(st.session_state[key])})}
+
+
+def kept(name: str) -> dict[str, Any]:
+    """Arguments that make a widget keep its value across pages."""
+    return {"key": _WIDGET + name, "persist_state": "session"}
+
+
+def load(source: Source) -> ConnectivityCohort:
+    """The cohort, read again whenever a file has changed."""
+    files = [*(list_files(source.folder) if source.folder else []), *filter(None, [source.phenotypes])]
+    return _load(source.model_dump_json(), hash(tuple(map(_stamp, files))))
+
+
+def _stamp(path: Path) -> tuple[Path, int, int]:
+    try:
+        status = path.stat()
+    except OSError:
+        return path, 0, 0
+    return path, status.st_size, max(status.st_mtime_ns, status.st_ctime_ns)
+
+
+@st.cache_resource(max_entries=2, show_spinner="Reading the cohort")
+def _load(source: str, stamp: int) -> ConnectivityCohort:
+    return Source.model_validate_json(source).load()
+
+
+def focus(run: RunFolder) -> None:
+    """Make this the run that the result pages show."""
+    st.session_state[_RUN] = workspace.run_id(run)
+
+
+def focused(runs: list[RunFolder]) -> RunFolder:
+    """The run in focus, or in the address after a reload; else the newest."""
+    wanted = st.session_state.get(_RUN) or st.query_params.get(_RUN)
+    return next((run for run in runs if workspace.run_id(run) == wanted), runs[0])
+
+
+def pin(run: RunFolder) -> None:
+    """Put the run in the address, so that a reload shows the same one."""
+    if st.query_params.get(_RUN) != workspace.run_id(run):
+        st.query_params[_RUN] = workspace.run_id(run)
+
+
+def results(run: RunFolder) -> Results:
+    return _results(str(run.path), run.manifest.created.isoformat())
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _results(path: str, created: str) -> Results:
+    return Results(path)

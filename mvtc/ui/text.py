@@ -1,0 +1,16 @@
+"""Text for Streamlit's Markdown."""
+
+import re
+
+
+def plain(text: str) -> str:
+    """Escape users' text, so that no link, image, formula or icon comes of it."""
+    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text)
+    # Links and icon codes are found after unescaping; a word joiner breaks them up unseen.
+    return re.sub(r"(\\[:@]|www)(?=\S)", "\\1\u2060", escaped)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

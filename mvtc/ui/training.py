@@ -1,0 +1,124 @@
+"""Starting runs, and watching and managing them."""
+
+import streamlit as st
+
+from mvtc.cohort import Cohort
+from mvtc.errors import InputError
+from mvtc.runs import workspace
+from mvtc.runs.enrolment import enrol
+from mvtc.runs.folder import RunFolder, Status
+from mvtc.runs.settings import Settings
+from mvtc.runs.worker import start_worker
+from mvtc.ui import state
+from mvtc.ui.elements import run_title
+from mvtc.ui.sources import typed_path
+from mvtc.ui.text import duration, plain
+
+_BADGES = {
+    "starting": ":blue-badge[Starting]",
+    "running": ":blue-badge[Running]",
+    "finished": ":green-badge[Finished]",
+    "cancelled": ":gray-badge[Cancelled]",
+    "failed": ":red-badge[Failed]",
+    "interrupted": ":orange-badge[Worker died]",
+}
+
+
+def default_name(cohort: Cohort, settings: Settings) -> str:
+    sites = ", ".join(cohort.sites) if len(cohort.sites) <= 3 else f"{len(cohort.sites)} sites"
+    return f"{'Synthetic demo' if cohort.synthetic else sites}, {settings.preset}"
+
+
+def launch(settings: Settings, name: str) -> None:
+    """Start a run and go to the Train page."""
+    run = workspace.new_run(settings, name)
+    start_worker(run)
+    state.focus(run)
+    st.switch_page("pages/train.py")
+
+
+def start_button(cohort: Cohort, label: str, name: str = "") -> None:
+    if st.button(label, type="primary", icon=":material/play_arrow:"):
+        settings = state.settings()
+        try:
+            enrol(cohort, settings)
+            launch(settings, name.strip() or default_name(cohort, settings))
+        except InputError as error:
+            st.toast(plain(str(error)), icon=":material/error:", duration="long")
+
+
+def list_runs() -> None:
+    """Every run. The list refreshes itself for as long as one is active."""
+    was_active = any(run.status.is_active for run in workspace.list_runs())
+
+    @st.fragment(run_every=0.7 if was_active else None)
+    def refreshing() -> None:
+        runs = workspace.list_runs()
+        statuses = [run.status for run in runs]
+        if any(status.is_active for status in statuses) != was_active:
+            st.rerun()
+        for run, status in zip(runs, statuses, strict=True):
+            with st.container(border=True, key=f"run-{workspace.run_id(run)}"):
+                _run_card(run, status)
+
+    refreshing()
+
+
+def _run_card(run: RunFolder, status: Status) -> None:
+    key = workspace.run_id(run)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"{_BADGES[status.state]} **{plain(run_title(run))}**", width="stretch")
+        if status.is_active:
+            is_stopping = run.cancel_flag.exists()
+            label = "Stopping" if is_stopping else "Cancel"
+            st.button(label, key=f"cancel:{key}", disabled=is_stopping, on_click=run.cancel_flag.touch)
+        elif status.state == "finished":
+            for label, page in (("See accuracy", "accuracy"), ("See connections", "connections")):
+                if st.button(label, key=f"{page}:{key}", type="primary" if page == "connections" else "secondary"):
+                    state.focus(run)
+                    st.switch_page(f"pages/{page}.py")
+        elif st.button("Resume", key=f"resume:{key}"):
+            start_worker(run)
+            st.rerun()
+        with st.popover("More", key=f"more:{key}"):
+            _manage(run, status)
+    if status.is_active:
+        left = "" if status.seconds_left is None else f", about {duration(status.seconds_left)} left"
+        st.progress(min(status.progress, 1.0), f"{status.message or 'Starting'}: {status.progress:.0%}{left}")
+    elif status.message:
+        st.caption(plain(status.message))
+
+
+def _manage(run: RunFolder, status: Status) -> None:
+    key = workspace.run_id(run)
+    name = st.text_input("Name", run.manifest.name, key=f"name:{key}:{run.manifest.name}", max_chars=100).strip()
+    if name and name != run.manifest.name:
+        run.rename(name)
+        st.rerun()
+    st.caption(plain(str(run.path)))
+    if st.button("Reuse its settings", key=f"reuse:{key}"):
+        state.change(run.settings.model_dump())
+        st.switch_page("pages/configure.py")
+    if not workspace.is_own(run):
+        st.button("Remove from this list", key=f"unlink:{key}", on_click=workspace.remove, args=(run,))
+    elif st.button("Delete", key=f"delete:{key}", disabled=status.is_active, icon=":material/delete:"):
+        _confirm_deletion(run)
+
+
+@st.dialog("Delete this run?")
+def _confirm_deletion(run: RunFolder) -> None:
+    st.write(f"**{plain(run_title(run))}** will be gone, with its models and results. Your data is not touched.")
+    with st.container(horizontal=True):
+        if st.button("Delete for good", type="primary"):
+            workspace.remove(run)
+            st.rerun()
+        if st.button("Keep it"):
+            st.rerun()
+
+
+def open_run_folder() -> None:
+    with st.expander("Open a run from the command line or another computer"), st.form("link", border=False):
+        path = typed_path(st.text_input("Run folder"))
+        if st.form_submit_button("Add to the list") and path:
+            workspace.link(RunFolder(path))
+            st.rerun()

@@ -1,0 +1,26 @@
+"""Form groups, and choose methods and protocol."""
+
+import streamlit as st
+
+from mvtc.ui import model_settings
+from mvtc.ui.elements import require_cohort, synthetic_badge
+from mvtc.ui.group_editor import choose_groups
+from mvtc.ui.training import start_button
+
+header = st.container(horizontal=True, vertical_alignment="center")
+header.title("Configure", anchor=False, width="content")
+cohort = require_cohort()
+with header:
+    synthetic_badge(cohort.synthetic)
+    st.space("stretch")
+    start_button(cohort, "Train now")
+
+groups, model = st.columns([5, 4], gap="large")
+with groups:
+    choose_groups(cohort)
+with model:
+    model_settings.choose_protocol()
+    model_settings.choose_penalties()
+    model_settings.choose_methods()
+    with st.expander("More settings"):
+        model_settings.choose_details()

@@ -1,0 +1,57 @@
+"""Open a cohort and see who is in it."""
+
+import streamlit as st
+
+from mvtc.errors import InputError
+from mvtc.ui import cohort_view, state
+from mvtc.ui.elements import synthetic_badge
+from mvtc.ui.sources import choose_source
+from mvtc.ui.text import plain
+from mvtc.ui.training import start_button
+
+if not state.has_settings():
+    st.title("Classify autism from brain connectivity", anchor=False)
+    st.write(
+        "Train models on resting-state scans, see how far they can be trusted, and inspect the connections "
+        "they rely on. Everything stays on this computer."
+    )
+    choose_source()
+    st.stop()
+
+source = state.settings().source
+try:
+    whole = state.load(source)
+except InputError as error:
+    st.title("Data", anchor=False)
+    st.error(plain(f"The cohort last used cannot be opened. {error}"), icon=":material/error:")
+    choose_source()
+    st.stop()
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title("Data", anchor=False, width="content")
+    synthetic_badge(whole.synthetic)
+    if source.folder:
+        st.caption(plain(str(source.folder)))
+with st.expander("Open another cohort", icon=":material/folder_open:", key=f"source:{source}"):
+    choose_source()
+
+if not set(state.settings().sites) <= set(whole.sites):
+    state.change({"sites": [site for site in state.settings().sites if site in whole.sites]})
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    st.multiselect("Sites", whole.sites, placeholder="All sites", select_all=False, **state.setting("sites"))
+    if st.button("Configure", icon=":material/tune:"):
+        st.switch_page("pages/configure.py")
+    cohort = whole.at_sites(state.settings().sites)
+    start_button(cohort, "Train now")
+
+cohort_view.headline(cohort)
+views = {
+    "Who is in": cohort_view.included,
+    f"Who is out ({len(cohort.excluded)})": cohort_view.excluded,
+    "Quality": cohort_view.quality,
+    "One subject": cohort_view.one_subject,
+}
+for tab, view in zip(st.tabs(list(views), on_change="rerun"), views.values(), strict=True):
+    if tab.open:
+        with tab:
+            view(cohort)

@@ -1,0 +1,37 @@
+"""Start, watch, cancel and resume runs."""
+
+import streamlit as st
+
+from mvtc.errors import InputError
+from mvtc.runs.enrolment import enrol
+from mvtc.study.methods import all_methods
+from mvtc.ui import state, training
+from mvtc.ui.elements import require_cohort
+from mvtc.ui.model_settings import PRESETS
+from mvtc.ui.text import plain
+
+
+def next_run() -> None:
+    cohort, settings = require_cohort(), state.settings()
+    enrolment = enrol(cohort, settings)
+    methods = ", ".join(all_methods()[name].label for name in settings.methods)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input("Name of the next run", placeholder=training.default_name(cohort, settings), max_chars=100)
+        training.start_button(cohort, "Start a run", name)
+    subjects = f"{len(enrolment.subjects)} {'synthetic ' * cohort.synthetic}subjects"
+    st.caption(f"{subjects} in {len(enrolment.groups)} groups. {methods}. {PRESETS[settings.preset]}")
+
+
+st.title("Train", anchor=False)
+with st.container():
+    if state.has_settings():
+        try:
+            next_run()
+        except InputError as error:
+            st.error(plain(str(error)), icon=":material/error:")
+    else:
+        st.info("No cohort is open yet.", icon=":material/info:")
+        st.page_link("pages/data.py", label="Open a cohort on the Data page", icon=":material/arrow_forward:")
+st.subheader("Runs", anchor=False, help="Runs go on when you change page, reload or close the browser.")
+training.list_runs()
+training.open_run_folder()

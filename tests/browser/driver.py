@@ -1,0 +1,99 @@
+"""A real server, and a browser that uses it as a person would."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+
+from playwright.sync_api import expect
+
+from mvtc.bootstrap import system_chromium
+
+
+def launch_chromium(playwright):
+    return playwright.chromium.launch(executable_path=system_chromium(), args=["--enable-unsafe-swiftshader"])
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Server:
+    def __init__(self, home, command=(sys.executable, "-m", "mvtc", "app", "--port"), environment=None):
+        self.home, self.port = home, free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        home.mkdir(exist_ok=True)
+        self.log = home / "server.log"
+        environment = os.environ | {"MVTC_HOME": str(home), "STREAMLIT_SERVER_HEADLESS": "true"} | (environment or {})
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*command, str(self.port)], env=environment, cwd=home, stdout=log, stderr=log
+            )
+
+    def __enter__(self):
+        for _ in range(1200):
+            assert self.process.poll() is None, self.log.read_text()
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
+                    return self
+            time.sleep(0.05)
+        self.process.kill()
+        raise TimeoutError(self.log.read_text())
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+
+
+class Dashboard:
+    def __init__(self, chromium, url):
+        self.page = chromium.new_context(viewport={"width": 1280, "height": 720}, base_url=url).new_page()
+        self.page.set_default_timeout(60_000)
+        self.foreign_requests = []
+        self.page.on(
+            "request", lambda r: r.url.startswith((url, "data:", "blob:")) or self.foreign_requests.append(r.url)
+        )
+
+    def settle(self):
+        self.page.wait_for_timeout(350)
+        self.page.wait_for_selector("[data-testid=stApp][data-test-script-state=notRunning]")
+        expect(self.page.get_by_test_id("stException")).to_have_count(0, timeout=1)
+
+    def open(self, path="/"):
+        self.page.goto(path)
+        self.page.get_by_role("heading").first.wait_for()
+        self.settle()
+
+    def click(self, name, role="button"):
+        self.page.get_by_role(role, name=name).first.click()
+        self.settle()
+
+    def go(self, page):
+        self.click(page, "link")
+
+    def type(self, label, text, role="textbox"):
+        field = self.page.get_by_role(role, name=label).first
+        field.fill(str(text))
+        field.press("Tab")
+        self.settle()
+
+    def choose(self, label, option):
+        self.page.get_by_role("combobox", name=label).first.click()
+        self.page.get_by_role("option", name=option).first.click()
+        self.page.keyboard.press("Escape")
+        self.settle()
+
+    def shows(self, text):
+        expect(self.page.get_by_text(text).locator("visible=true").first).to_be_visible()
+
+    def has_cell(self, text):
+        """Tables are drawn on a canvas, with their cells repeated for screen readers."""
+        expect(self.page.locator("[role=gridcell]", has_text=text).first).to_be_attached()
+
+    def traces(self, chart):
+        plot = self.page.locator(f".st-key-{chart} .js-plotly-plot")
+        expect(plot.locator(".main-svg").first).to_be_visible()
+        return plot.evaluate("plot => plot.data")

@@ -1,0 +1,76 @@
+"""Small synthetic cohorts, in memory and on disk."""
+
+import numpy as np
+import pandas as pd
+
+from mvtc.cohort import Cohort, aal116
+from mvtc.cohort.cohort import exclusion_table
+from mvtc.features import Connectomes
+from mvtc.runs.enrolment import enrol
+from mvtc.runs.settings import Settings
+from mvtc.study.samples import Study
+
+PLANTED = (1, 6)
+
+
+def small_cohort(n_subjects=60, n_regions=12, n_volumes=60, effect=0.5, seed=0):
+    """Regions PLANTED are coupled more in ASD."""
+    random = np.random.default_rng(seed)
+    rows = np.arange(n_subjects)
+    subjects = pd.DataFrame(
+        {
+            "site": np.where(rows % 4 < 2, "East", "West_1"),
+            "age": random.uniform(7, 30, n_subjects).round(2),
+            "sex": random.choice(["F", "M"], n_subjects),
+            "diagnosis": np.where(rows % 2, 1, -1),
+            "motion": random.uniform(0.02, 0.4, n_subjects).round(3),
+        },
+        index=pd.Index([str(50001 + row) for row in rows], name="subject"),
+    )
+    scans = random.standard_normal((n_subjects, n_volumes, n_regions))
+    scans += 0.6 * random.standard_normal((n_subjects, n_volumes, 1))
+    scans[:, :, PLANTED[1]] += effect * subjects[["diagnosis"]].to_numpy() / 2 * scans[:, :, PLANTED[0]]
+    return Cohort(subjects, tuple(scans.round(5)), aal116().head(n_regions), exclusion_table(), synthetic=True)
+
+
+def abide_table(cohort):
+    subjects = cohort.subjects
+    return pd.DataFrame(
+        {
+            "SITE_ID": subjects["site"],
+            "SUB_ID": subjects.index,
+            "DX_GROUP": subjects["diagnosis"].map({1: 1, -1: 2}),
+            "AGE_AT_SCAN": subjects["age"],
+            "SEX": subjects["sex"].map({"M": 1, "F": 2}),
+            "func_mean_fd": subjects["motion"],
+        }
+    )
+
+
+def series_path(folder, cohort, subject, suffix=".1D"):
+    return folder / "series" / f"{cohort.subjects.loc[subject, 'site']}_00{subject}_rois_aal{suffix}"
+
+
+def write_cohort(folder, cohort):
+    """Lay the cohort out as the Preprocessed Connectomes Project does."""
+    (folder / "series").mkdir(parents=True)
+    abide_table(cohort).to_csv(folder / "phenotypes.csv", index=False)
+    header = "\t".join(f"#{region}" for region in cohort.regions["id"])
+    for subject, scan in zip(cohort.subjects.index, cohort.scans, strict=True):
+        np.savetxt(series_path(folder, cohort, subject), scan, "%.5f", "\t", header=header, comments="")
+    return folder
+
+
+def small_settings(**changes):
+    sparse = {"n_screened": 10, "gammas": [0.03, 0.3], "eta_ratios": [10], "thetas": [0.1]} | changes.pop("sparse", {})
+    return Settings.checked({"min_group_size": 10, "sparse": sparse, "top_edges": 3} | changes)
+
+
+def study_of(cohort, settings):
+    enrolment = enrol(cohort, settings)
+    return Study(enrolment.subjects, Connectomes.of(enrolment.cohort.scans), enrolment.groups, settings)
+
+
+def assert_same_cohort(loaded, expected):
+    pd.testing.assert_frame_equal(loaded.subjects, expected.subjects)
+    np.testing.assert_allclose(np.array(loaded.scans), np.array(expected.scans), atol=1e-5)

@@ -1,0 +1,79 @@
+"""Nothing about a test subject reaches a model."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import mvtc
+from mvtc.study.evaluation import evaluate_split
+from mvtc.study.folds import Split, draw_folds, splits_of
+from mvtc.study.methods import BASELINE, DEFAULT_METHODS, all_methods
+from mvtc.study.metrics import auc
+from tests.builders import small_cohort, small_settings, study_of
+
+METHODS = list(all_methods().values())
+OPTIONS = {"quick": {"preset": "quick"}, "standard": {"preset": "standard"}}
+
+
+@pytest.fixture(scope="module", params=OPTIONS.values(), ids=OPTIONS)
+def fold(request):
+    study = study_of(small_cohort(), small_settings(**request.param))
+    split = splits_of(draw_folds(study.subjects, study.options))[0]
+    return study, split, evaluate_split(study, split, METHODS).outcomes
+
+
+def assert_same_models(found, expected):
+    for name, outcome in expected.items():
+        np.testing.assert_equal(found[name].model, outcome.model, err_msg=name)
+
+
+def test_test_subjects_labels_change_nothing(fold):
+    study, split, expected = fold
+    subjects = study.subjects.copy()
+    subjects.loc[subjects.index[split.test], "diagnosis"] *= -1
+    found = evaluate_split(replace(study, subjects=subjects), split, METHODS).outcomes
+    assert_same_models(found, expected)
+    for name, outcome in expected.items():
+        np.testing.assert_array_equal(found[name].scores, outcome.scores, err_msg=name)
+
+
+def test_a_test_subjects_data_change_only_its_own_score(fold):
+    study, split, expected = fold
+    cohort, row = small_cohort(), split.test[0]
+    scans = list(cohort.scans)
+    scans[row] = 50 * small_cohort(seed=9).scans[0] + scans[row][:, :1]
+    subjects = study.subjects.copy()
+    subjects.loc[subjects.index[row], ["motion", "age"]] += 0.3
+    changed = replace(study, subjects=subjects, imaging=type(study.imaging).of(scans))
+    found = evaluate_split(changed, split, METHODS).outcomes
+    assert_same_models(found, expected)
+    for name, outcome in expected.items():
+        np.testing.assert_array_equal(found[name].scores[1:], outcome.scores[1:], err_msg=name)
+    assert all(found[name].scores[0] != expected[name].scores[0] for name in DEFAULT_METHODS)
+
+
+def test_inner_validation_subjects_are_unseen_by_their_fold():
+    """A screen or reference fitted before the inner split would rank pure noise far above chance."""
+    areas = []
+    for seed in range(6):
+        study = study_of(small_cohort(n_regions=40, effect=0, seed=seed), small_settings())
+        outcome = evaluate_split(study, Split(0, 0, np.arange(60), np.arange(0)), [METHODS[0]]).outcomes
+        areas.append(outcome[METHODS[0].name].model["inner_auc"].mean())
+    assert np.mean(areas) < 0.62
+
+
+def test_shuffled_labels_give_chance():
+    cohort = mvtc.load_demo()
+    cohort = replace(cohort, scans=tuple(scan[:, ::3] for scan in cohort.scans), regions=cohort.regions[::3])
+    study = study_of(cohort, mvtc.Settings(preset="quick", sparse={"n_screened": 60}))
+    methods = [all_methods()[name] for name in DEFAULT_METHODS if name != BASELINE]
+    areas = []
+    for seed in range(20):
+        y = np.random.default_rng(seed).permutation(study.subjects["diagnosis"])
+        shuffled = replace(study, subjects=study.subjects.assign(diagnosis=y))
+        scores = np.empty((len(methods), len(y)))
+        for split in splits_of(draw_folds(shuffled.subjects, study.options))[:-1]:
+            scores[:, split.test] = [o.scores for o in evaluate_split(shuffled, split, methods).outcomes.values()]
+        areas.append(auc(y, scores))
+    np.testing.assert_allclose(np.mean(areas, axis=0), 0.5, atol=0.04)
