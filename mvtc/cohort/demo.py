@@ -66,11 +66,12 @@ def make_demo(seed: int | None = None) -> Cohort:
 
 def _draw_people(definition: dict[str, Any], site: dict[str, Any], random: np.random.Generator) -> pd.DataFrame:
     n = site["subjects"]
+    youngest, oldest = np.log(definition["age_range"])
     diagnosis = np.where(random.random(n) < definition["share_asd"], ASD, CONTROL)
     return pd.DataFrame(
         {
             "site": site["name"],
-            "age": np.exp(random.uniform(*np.log(definition["age_range"]), n)).round(2),
+            "age": np.exp(random.uniform(youngest, oldest, n)).round(2),
             "sex": np.where(random.random(n) < definition["share_female"], FEMALE, MALE),
             "diagnosis": diagnosis,
             # As in real cohorts, patients move a little more, so the no-imaging model beats chance.

@@ -60,9 +60,9 @@ def read_cohort(folder: str | Path, phenotypes: str | Path | None = None) -> Coh
 
     layout = common_layout([file for owned in readable.values() for file in owned])
     scans = {}
-    for subject, owned in readable.items():
+    for subject, series in readable.items():
         try:
-            scans[subject] = _only_scan(folder, owned, layout)
+            scans[subject] = _only_scan(folder, series, layout)
         except InputError as fault:
             reasons[subject] = str(fault)
     _exclude_copies(scans, reasons)

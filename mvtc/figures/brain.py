@@ -22,7 +22,7 @@ def brain(drawing: Drawing, height: int = 500) -> Chart:
     }
     places = drawing.regions[["x", "y", "z"]]
     lines = [
-        {"type": "scatter3d", **places.iloc[stroke.ends].to_dict("list"), **stroke.style}  # type: ignore[dict-item]
+        {"type": "scatter3d", **places.iloc[stroke.ends].to_dict("list"), **stroke.style}
         for stroke in drawing.strokes(thickest=11)
     ]
     nodes = drawing.nodes

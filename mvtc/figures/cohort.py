@@ -65,4 +65,6 @@ def series(scores: Floats, regions: pd.DataFrame) -> Chart:
         hovertemplate="%{y}<br>Volume %{x}: %{z:.2f}<extra></extra>",
     )
     layout = {"xaxis": axis("Volume"), "yaxis": categories("Region", showticklabels=False)}
-    return chart([heat], pd.DataFrame(scores, columns=regions["label"]), "Each region's signal over time", **layout)
+    return chart(
+        [heat], pd.DataFrame(scores, columns=regions["label"]), "Each region's signal over time", 340, **layout
+    )

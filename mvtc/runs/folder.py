@@ -145,7 +145,7 @@ class RunFolder:
 
     def save_study(self, enrolment: Enrolment, imaging: Connectomes, folds: Ints) -> None:
         cohort = enrolment.cohort
-        subjects = enrolment.subjects.assign(sha256=cohort.fingerprints()).reset_index()
+        subjects = enrolment.subjects.assign(sha256=pd.Series(cohort.fingerprints())).reset_index()
         arrays = {
             **table_arrays(subjects, "subjects/"),
             **table_arrays(cohort.regions, "regions/"),

@@ -34,8 +34,8 @@ class Settings(Options):
     source: Source = Source()
     sites: tuple[str, ...] = ()
     groups: Literal["auto", "table1"] | tuple[Group, ...] = "auto"
-    min_group_size: int = Field(DEFAULT_MIN_SIZE, ge=2)
-    methods: tuple[str, ...] = Field(DEFAULT_METHODS, min_length=1)
+    min_group_size: int = Field(default=DEFAULT_MIN_SIZE, ge=2)
+    methods: tuple[str, ...] = Field(default=DEFAULT_METHODS, min_length=1)
 
     @field_validator("methods")
     @classmethod

@@ -1,5 +1,6 @@
 """Groups by site, sex and age: the tasks of multi-task learning."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -21,14 +22,14 @@ DEFAULT_MIN_SIZE = 20
 COLUMNS = ("name", "sites", "sex", "age_above", "age_up_to")
 # Fitting time grows with the square of the number of groups.
 _MAX_AGE_BANDS = 4
-_TABLE_1 = [
+Sex = Literal["F", "M"]
+_SEXES: tuple[Sex, Sex] = (FEMALE, MALE)
+_TABLE_1: list[tuple[str, Sex, list[int]]] = [
     ("NYU", FEMALE, [6, 12, 18, 40]),
     ("NYU", MALE, [6, 10, 12, 14, 16, 18, 22, 25, 40]),
     ("UM_1", FEMALE, [8, 14, 20]),
     ("UM_1", MALE, [8, 10, 11, 12, 15, 20]),
 ]
-
-Sex = Literal["F", "M"]
 
 
 class Group(Frozen):
@@ -37,8 +38,8 @@ class Group(Frozen):
     name: str = ""
     sites: tuple[str, ...] = ()
     sex: Sex | None = None
-    age_above: float | None = Field(None, allow_inf_nan=False)
-    age_up_to: float | None = Field(None, allow_inf_nan=False)
+    age_above: float | None = Field(default=None, allow_inf_nan=False)
+    age_up_to: float | None = Field(default=None, allow_inf_nan=False)
 
     @model_validator(mode="after")
     def _ages_in_order(self) -> Self:
@@ -123,28 +124,32 @@ def automatic_groups(subjects: pd.DataFrame, min_size: int = DEFAULT_MIN_SIZE) -
     # A sex that is too rare at a site joins the same sex at other such sites, if together they are enough.
     rare = {
         sex: [n for n, count in enumerate(counts) if count.get(sex, 0) < min_size <= count.get(other, 0)]
-        for sex, other in ((FEMALE, MALE), (MALE, FEMALE))
+        for sex, other in (_SEXES, _SEXES[::-1])
     }
     pooled = {sex: at for sex, at in rare.items() if sum(counts[n].get(sex, 0) for n in at) >= min_size}
     for n, (pool, count) in enumerate(zip(pools, counts, strict=True)):
-        enough = [sex for sex in (FEMALE, MALE) if count.get(sex, 0) >= min_size]
+        enough = [sex for sex in _SEXES if count.get(sex, 0) >= min_size]
         is_split = len(enough) == 2 or any(n in at for at in pooled.values())
         blocks += [(pool, sex) for sex in enough] if is_split else [(pool, None)]
     blocks += [([site for n in at for site in pools[n]], sex) for sex, at in pooled.items()]
 
     groups = []
     for sites, sex in blocks:
-        ages = subjects.loc[Group(sites=tuple(sites), sex=sex).contains(subjects), "age"].to_numpy()
+        ages = subjects["age"].to_numpy()[Group(sites=tuple(sites), sex=sex).contains(subjects)]
         groups += _bands(sites, sex, [None, *_age_cuts(ages, min_size), None])
     return tuple(groups)
 
 
 def _site_pools(subjects: pd.DataFrame, min_size: int) -> list[list[str]]:
     """Each site alone, but the smallest ones merged until they are large enough."""
-    sizes = subjects["site"].value_counts()
-    pools = [[str(site)] for site in sorted(sizes.index)]
-    while len(pools) > 1 and sizes[(pools := sorted(pools, key=lambda pool: sizes[pool].sum()))[0]].sum() < min_size:
-        pools = [sorted(pools[0] + pools[1]), *pools[2:]]
+    sizes = Counter(subjects["site"])
+
+    def size(pool: list[str]) -> int:
+        return sum(sizes[site] for site in pool)
+
+    pools = sorted(([site] for site in sorted(sizes)), key=size)
+    while len(pools) > 1 and size(pools[0]) < min_size:
+        pools = sorted([sorted(pools[0] + pools[1]), *pools[2:]], key=size)
     return sorted(pools)
 
 

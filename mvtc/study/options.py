@@ -23,9 +23,9 @@ class SparseOptions(Frozen):
     gammas: Strengths = (0.03, 0.1, 0.3)
     eta_ratios: Strengths = (10.0, 100.0, 300.0)
     thetas: Strengths = (0.01, 0.1, 1.0)
-    n_screened: int | None = Field(300, ge=1)
-    n_central: int | None = Field(None, ge=1)
-    n_selected: int = Field(3, ge=1)
+    n_screened: int | None = Field(default=300, ge=1)
+    n_central: int | None = Field(default=None, ge=1)
+    n_selected: int = Field(default=3, ge=1)
 
     def grid(self) -> list[tuple[float, float, float]]:
         return [(g, g * ratio, t) for g, ratio, t in product(self.gammas, self.eta_ratios, self.thetas)]
@@ -33,9 +33,9 @@ class SparseOptions(Frozen):
 
 class Options(Frozen):
     preset: Preset = "standard"
-    seed: int = Field(0, ge=0, lt=2**32)
+    seed: int = Field(default=0, ge=0, lt=2**32)
     sparse: SparseOptions = SparseOptions()
-    top_edges: int = Field(50, ge=1)
+    top_edges: int = Field(default=50, ge=1)
 
     @property
     def n_folds(self) -> int:

@@ -14,7 +14,7 @@ from mvtc.ui.text import plain
 def headline(cohort: Cohort) -> None:
     subjects = cohort.subjects
     n_asd = int((subjects["diagnosis"] == ASD).sum())
-    figures = {
+    facts: dict[str, int | str] = {
         "Subjects": len(subjects),
         "ASD": n_asd,
         "Controls": len(subjects) - n_asd,
@@ -22,7 +22,7 @@ def headline(cohort: Cohort) -> None:
         "Age, years": f"{subjects['age'].min():.0f}–{subjects['age'].max():.0f}",
         "Regions": len(cohort.regions),
     }
-    for column, (label, value) in zip(st.columns(len(figures)), figures.items(), strict=True):
+    for column, (label, value) in zip(st.columns(len(facts)), facts.items(), strict=True):
         column.metric(label, value)
 
 

@@ -79,5 +79,5 @@ def choose_details() -> None:
     }
     columns = st.columns(2)
     for index, (path, words) in enumerate(details.items()):
-        arguments = {"min_value": 1, "step": 1, "value": None, "placeholder": "All"} | words | state.setting(path)
-        columns[index % 2].number_input(**arguments)
+        arguments: dict[str, Any] = {"min_value": 1, "step": 1, "value": None, "placeholder": "All"}
+        columns[index % 2].number_input(**(arguments | words | state.setting(path)))

@@ -117,7 +117,7 @@ class Compressed:
     def original(self, weights: Floats) -> Floats:
         """Padded weights at unit scale to (..., n_features) at the scale of X."""
         views = [weights[..., view, :size] for view, size in enumerate(self.problem.view_sizes)]
-        return np.concatenate(views, axis=-1) / weights.dtype.type(self.scale)  # type: ignore[no-any-return]
+        return np.concatenate(views, axis=-1) / weights.dtype.type(self.scale)
 
     def losses(self, theta: float) -> list[TaskLoss]:
         if theta not in self._losses:

@@ -77,7 +77,7 @@ class Splitting:
         problem = self._data.problem
         tied = min(0.2 + penalty.eta / penalty.gamma / 12, 1)
         determined = min(2.4 * len(problem.X) / problem.X.shape[1], 1) ** 0.45
-        return float(2 * tied * determined * np.sqrt(np.mean(problem.y**2))) + 1e-15
+        return float(1.7 * tied * determined * np.sqrt(np.mean(problem.y**2))) + 1e-15
 
     def _losses(self, theta: float) -> Losses:
         if theta not in self._packed:

@@ -50,8 +50,9 @@ class _Combination(Method):
 
     def fit(self, training: Training, trials: Floats | None) -> Model:
         options, central_groups = training.options.sparse, training.trained_groups[_centrals(training)]
+        inner_auc: Floats = np.empty(0)
         if trials is None:
-            penalty, inner_auc = Penalty(options.gamma, options.eta, options.theta), np.empty(0)
+            penalty = Penalty(options.gamma, options.eta, options.theta)
             members = _members(training, penalty)
             X = screened(training, training.sample)
             scores = member_scores(X, task_shares(training, training.sample), members.weights)
