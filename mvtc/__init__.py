@@ -9,10 +9,12 @@ if TYPE_CHECKING:
     from mvtc.runs.execution import run_study
     from mvtc.runs.results import Results
     from mvtc.runs.settings import Settings
-    from mvtc.solvers.estimators import SparseMVTCEnsemble
+    from mvtc.solvers.dictionary.estimator import BlockSparseSDL
+    from mvtc.solvers.ensemble_estimator import SparseMVTCEnsemble
     from mvtc.solvers.sparse import solve_mvtc
 
 __all__ = [
+    "BlockSparseSDL",
     "InputError",
     "Results",
     "Settings",
@@ -25,10 +27,11 @@ __all__ = [
 
 # Imported on first use: commands start sooner, and mvtc.bootstrap runs before any library is installed.
 _HOMES = {
+    "BlockSparseSDL": "solvers.dictionary.estimator",
     "InputError": "errors",
     "Results": "runs.results",
     "Settings": "runs.settings",
-    "SparseMVTCEnsemble": "solvers.estimators",
+    "SparseMVTCEnsemble": "solvers.ensemble_estimator",
     "load_cohort": "features",
     "load_demo": "features",
     "run_study": "runs.execution",

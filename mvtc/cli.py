@@ -2,11 +2,14 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from mvtc.errors import InputError
+
+if TYPE_CHECKING:
+    from mvtc.runs.settings import Settings
 
 commands = typer.Typer(
     help="Classify autism from brain imaging, and inspect the connections behind the result.",
@@ -18,6 +21,12 @@ commands = typer.Typer(
 
 Folder = Annotated[Path, typer.Argument(help="Region time series and a phenotype table; subfolders are searched.")]
 Phenotypes = Annotated[Path | None, typer.Option(help="The phenotype table, if it is not the one in FOLDER.")]
+Out = Annotated[Path, typer.Option(help="A new folder for the results, or an unfinished run to resume.")]
+Sites = Annotated[str | None, typer.Option(help="Sites to use, such as NYU,UM_1. Default: all.")]
+Seed = Annotated[int | None, typer.Option(help="Seeds the folds. Default: 0.")]
+SettingsFile = Annotated[Path | None, typer.Option(help="A JSON file of settings; other options override it.")]
+Preset = Annotated[str | None, typer.Option(help="quick, standard (default) or paper.")]
+Methods = Annotated[str | None, typer.Option(help="Method names separated by commas, or all.")]
 
 
 def _listed(text: str | None) -> list[str] | None:
@@ -46,32 +55,54 @@ def check(folder: Folder, phenotypes: Phenotypes = None) -> None:
 @commands.command()
 def run(
     folder: Folder,
-    out: Annotated[Path, typer.Option(help="A new folder for the results, or an unfinished run to resume.")],
+    out: Out,
     phenotypes: Phenotypes = None,
-    sites: Annotated[str | None, typer.Option(help="Sites to use, such as NYU,UM_1. Default: all.")] = None,
-    seed: Annotated[int | None, typer.Option(help="Seeds the folds. Default: 0.")] = None,
-    settings: Annotated[Path | None, typer.Option(help="A JSON file of settings; other options override it.")] = None,
+    sites: Sites = None,
+    seed: Seed = None,
+    settings: SettingsFile = None,
     groups: Annotated[str | None, typer.Option(help="auto (default), table1, or a CSV file of groups.")] = None,
-    preset: Annotated[str | None, typer.Option(help="quick, standard (default) or paper.")] = None,
-    methods: Annotated[str | None, typer.Option(help="Method names separated by commas, or all.")] = None,
+    preset: Preset = None,
+    methods: Methods = None,
 ) -> None:
     """Validate the methods on a cohort, and write metrics, predictions and ranked edges."""
-    from mvtc.runs.settings import Settings, Source
     from mvtc.study.groups import read_groups
 
-    base = Settings.read(settings) if settings else Settings()
-    given: dict[str, Any] = {
-        "source": Source(folder=folder, phenotypes=phenotypes),
-        "sites": _listed(sites),
-        "seed": seed,
-        "groups": groups if groups in (None, "auto", "table1") else read_groups(Path(str(groups))),
-        "preset": preset,
-        "methods": _listed(methods),
-    }
-    _run_to_end(base.changed(**{name: value for name, value in given.items() if value is not None}), out)
+    chosen = groups if groups in (None, "auto", "table1") else read_groups(Path(str(groups)))
+    options = {"sites": _listed(sites), "seed": seed, "groups": chosen, "preset": preset, "methods": _listed(methods)}
+    _run_to_end(_settings(settings, "connectivity", {"folder": folder, "phenotypes": phenotypes}, options), out)
 
 
-def _run_to_end(settings: Any, out: Path) -> None:
+@commands.command()
+def dictionary(
+    inputs: Annotated[
+        list[Path],
+        typer.Argument(help="One table or folder an instance; or one folder that holds them; or one array file."),
+    ],
+    out: Out,
+    phenotypes: Phenotypes = None,
+    sites: Sites = None,
+    seed: Seed = None,
+    settings: SettingsFile = None,
+    preset: Preset = None,
+    methods: Methods = None,
+) -> None:
+    """Validate BS-SDL and its SVM comparisons on half-and-half splits, and learn its atoms."""
+    options = {"sites": _listed(sites), "seed": seed, "preset": preset, "methods": _listed(methods)}
+    _run_to_end(_settings(settings, "dictionary", {"instances": inputs, "phenotypes": phenotypes}, options), out)
+
+
+def _settings(file: Path | None, analysis: str, source: dict[str, Any], options: dict[str, Any]) -> "Settings":
+    """The settings of the file, if any, with the options that were given on top."""
+    from mvtc.runs.settings import Settings
+
+    def given(values: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in values.items() if value is not None}
+
+    base = Settings.read(file, analysis=analysis) if file else Settings.checked({"analysis": analysis})
+    return base.changed(source=dict(base.source) | given(source), **given(options))
+
+
+def _run_to_end(settings: "Settings", out: Path) -> None:
     from mvtc.runs.execution import run_study
     from mvtc.runs.progress import CancelledError
 
@@ -81,7 +112,9 @@ def _run_to_end(settings: Any, out: Path) -> None:
         except (CancelledError, KeyboardInterrupt):
             sys.exit("\nStopped. The same command resumes the run.")
     print(results.metrics.to_string(index=False, float_format="{:.3f}".format))
-    print(f"\n{len(results.subjects)} subjects in {len(results.groups)} groups; excluded.csv lists who is out and why.")
+    print(f"\n{len(results.subjects)} subjects took part; excluded.csv lists who did not, and why.")
+    for warning in results.warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
     print(f"The results are in {results.path}")
 
 

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from mvtc.cohort import Cohort, aal116
-from mvtc.cohort.cohort import exclusion_table
 from mvtc.features import Connectomes
 from mvtc.runs.enrolment import enrol
 from mvtc.runs.settings import Settings
@@ -30,7 +29,7 @@ def small_cohort(n_subjects=60, n_regions=12, n_volumes=60, effect=0.5, seed=0):
     scans = random.standard_normal((n_subjects, n_volumes, n_regions))
     scans += 0.6 * random.standard_normal((n_subjects, n_volumes, 1))
     scans[:, :, PLANTED[1]] += effect * subjects[["diagnosis"]].to_numpy() / 2 * scans[:, :, PLANTED[0]]
-    return Cohort(subjects, tuple(scans.round(5)), aal116().head(n_regions), exclusion_table(), synthetic=True)
+    return Cohort(subjects=subjects, scans=tuple(scans.round(5)), regions=aal116().head(n_regions), synthetic=True)
 
 
 def abide_table(cohort):

@@ -8,11 +8,11 @@ import pytest
 import mvtc
 from mvtc.study.evaluation import evaluate_split
 from mvtc.study.folds import Split, draw_folds, splits_of
-from mvtc.study.methods import BASELINE, DEFAULT_METHODS, all_methods
+from mvtc.study.methods import BASELINE, DEFAULT_METHODS, all_methods, methods_for
 from mvtc.study.metrics import auc
 from tests.builders import small_cohort, small_settings, study_of
 
-METHODS = list(all_methods().values())
+METHODS = [all_methods()[name] for name in methods_for("connectivity")]
 OPTIONS = {"quick": {"preset": "quick"}, "standard": {"preset": "standard"}}
 
 

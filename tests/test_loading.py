@@ -17,7 +17,7 @@ def folder(tmp_path, cohort):
 
 
 def reasons(folder):
-    return dict(mvtc.load_cohort(folder).excluded.to_numpy())
+    return dict(mvtc.load_cohort(folder).excluded[["subject", "reason"]].to_numpy())
 
 
 def test_files_are_joined_by_subject_whatever_the_rows_order(folder, cohort):

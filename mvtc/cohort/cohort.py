@@ -1,40 +1,46 @@
 """The checked cohort that everything else starts from."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from mvtc.arrays import Array, Floats
+from mvtc.arrays import Array, Floats, Ints
 from mvtc.cohort.coding import DIAGNOSIS_NAMES, SEX_NAMES
 from mvtc.errors import InputError
 
 
-def exclusion_table(reasons: Sequence[tuple[str, str]] = ()) -> pd.DataFrame:
-    """A table of (subject, reason)."""
-    return pd.DataFrame(list(reasons), columns=["subject", "reason"], dtype=str)
+def exclusion_table(reasons: Sequence[tuple[str, str]] = (), sites: Mapping[str, str] | None = None) -> pd.DataFrame:
+    """A table of subject, reason and site, which is empty where it is unknown."""
+    rows = [(subject, reason, (sites or {}).get(subject, "")) for subject, reason in reasons]
+    return pd.DataFrame(rows, columns=["subject", "reason", "site"], dtype=str)
 
 
-@dataclass(frozen=True, eq=False)
-class Cohort:
-    """Subjects and their scans, in the same order.
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Roster(ABC):
+    """Who is in a cohort and who is out.
 
     Attributes
     ----------
     subjects : indexed by subject; site, age, sex ("F", "M"), diagnosis (+1 ASD, -1 control), motion.
-    scans : one array a subject, (n_volumes, n_regions).
-    regions : one row a column of the scans.
-    excluded : subject, reason.
+    excluded : subject, reason, site.
     """
 
     subjects: pd.DataFrame
-    scans: tuple[Floats, ...]
-    regions: pd.DataFrame
-    excluded: pd.DataFrame
+    excluded: pd.DataFrame = field(default_factory=exclusion_table)
     synthetic: bool = False
+
+    @abstractmethod
+    def _data_of(self, rows: Ints) -> dict[str, Any]:
+        """The fields that hold the subjects' data, for these rows only."""
+
+    @abstractmethod
+    def _contents(self) -> Iterable[bytes]:
+        """What identifies each subject's data."""
 
     def __repr__(self) -> str:
         kind = "synthetic subjects" if self.synthetic else "subjects"
@@ -47,12 +53,8 @@ class Cohort:
     def keep(self, wanted: Array, reason: str | None = None) -> Self:
         """The subjects where the mask is true. With a reason, the others are listed as excluded."""
         dropped = [(subject, reason) for subject in self.subjects.index[~wanted]] if reason else []
-        return replace(
-            self,
-            subjects=self.subjects[wanted],
-            scans=tuple(scan for scan, keep in zip(self.scans, wanted, strict=True) if keep),
-            excluded=pd.concat([self.excluded, exclusion_table(dropped)], ignore_index=True),
-        )
+        excluded = pd.concat([self.excluded, exclusion_table(dropped, dict(self.subjects["site"]))], ignore_index=True)
+        return replace(self, subjects=self.subjects[wanted], excluded=excluded, **self._data_of(np.flatnonzero(wanted)))
 
     def at_sites(self, sites: Sequence[str]) -> Self:
         """The subjects of these sites, in any letter case. No sites means all."""
@@ -61,7 +63,10 @@ class Cohort:
         known = self.subjects["site"].str.casefold()
         if unknown := [site for site in sites if site.casefold() not in set(known)]:
             raise InputError(f"The cohort has no site named {', '.join(unknown)}. Choose from {', '.join(self.sites)}.")
-        return self.keep(known.isin([site.casefold() for site in sites]).to_numpy())
+        wanted = [site.casefold() for site in sites]
+        their_sites = self.excluded["site"].str.casefold()
+        relevant = self.excluded[their_sites.isin([*wanted, ""])].reset_index(drop=True)
+        return replace(self.keep(known.isin(wanted).to_numpy()), excluded=relevant)
 
     def counts(self) -> pd.DataFrame:
         """Numbers of subjects by site and sex (rows) and diagnosis (columns)."""
@@ -71,9 +76,23 @@ class Cohort:
         return table.rename_axis(columns=None).reset_index()
 
     def fingerprints(self) -> dict[str, str]:
-        """A SHA-256 hash of each subject's phenotypes and scan, as they were read."""
+        """A SHA-256 hash of each subject's phenotypes and data, as they were read."""
         phenotypes = self.subjects.to_csv(header=False, lineterminator="\0").split("\0")
         return {
-            subject: hashlib.sha256(row.encode() + np.ascontiguousarray(scan).tobytes()).hexdigest()
-            for subject, row, scan in zip(self.subjects.index, phenotypes, self.scans, strict=False)
+            subject: hashlib.sha256(row.encode() + content).hexdigest()
+            for subject, row, content in zip(self.subjects.index, phenotypes, self._contents(), strict=False)
         }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Cohort(Roster):
+    """A roster with each subject's scan, (n_volumes, n_regions), and one row of `regions` a column."""
+
+    scans: tuple[Floats, ...]
+    regions: pd.DataFrame
+
+    def _data_of(self, rows: Ints) -> dict[str, Any]:
+        return {"scans": tuple(self.scans[row] for row in rows)}
+
+    def _contents(self) -> Iterable[bytes]:
+        return (scan.tobytes() for scan in self.scans)

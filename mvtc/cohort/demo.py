@@ -9,7 +9,7 @@ import pandas as pd
 from mvtc.arrays import Array, Floats
 from mvtc.cohort.atlas import aal116
 from mvtc.cohort.coding import ASD, CONTROL, FEMALE, MALE
-from mvtc.cohort.cohort import Cohort, exclusion_table
+from mvtc.cohort.cohort import Cohort
 from mvtc.resources import DATA_FOLDER
 
 _NETWORK_STRENGTH = 0.7
@@ -61,7 +61,7 @@ def make_demo(seed: int | None = None) -> Cohort:
         tables.append(people)
     subjects = pd.concat(tables)
     subjects.index = pd.Index([f"synthetic-{n:03d}" for n in range(1, len(subjects) + 1)], name="subject")
-    return Cohort(subjects, tuple(scans), regions, exclusion_table(), synthetic=True)
+    return Cohort(subjects=subjects, scans=tuple(scans), regions=regions, synthetic=True)
 
 
 def _draw_people(definition: dict[str, Any], site: dict[str, Any], random: np.random.Generator) -> pd.DataFrame:

@@ -13,6 +13,7 @@ from mvtc.cohort.identity import SubjectFinder
 from mvtc.cohort.layout import Layout, common_layout
 from mvtc.cohort.phenotypes import Phenotypes, find_phenotypes, read_phenotypes
 from mvtc.cohort.series import SERIES_SUFFIXES, SeriesFile, read_series
+from mvtc.cohort.tables import full_path
 from mvtc.errors import InputError
 
 MAX_SUBJECTS = 5_000
@@ -40,12 +41,12 @@ def list_files(folder: Path) -> list[Path]:
 
 def read_cohort(folder: str | Path, phenotypes: str | Path | None = None) -> Cohort:
     """Read every series under `folder`. A subject with a bad file or row is excluded, with the reason."""
-    folder = Path(folder).expanduser()
+    folder = full_path(folder)
     files = list_files(folder)
     paths = [path for path in files if path.suffix.lower() in SERIES_SUFFIXES]
     if not paths:
         raise InputError(f"{folder} holds no .1D or .npy file. Choose the folder with the region time series.")
-    table = read_phenotypes(Path(phenotypes).expanduser()) if phenotypes else find_phenotypes(folder, files)
+    table = read_phenotypes(full_path(phenotypes)) if phenotypes else find_phenotypes(folder, files)
 
     paths_of, reasons = assign_files(folder, paths, table)
     files_of: defaultdict[str, list[SeriesFile]] = defaultdict(list)
@@ -74,7 +75,7 @@ def read_cohort(folder: str | Path, phenotypes: str | Path | None = None) -> Coh
         subjects=table.subjects.loc[included],
         scans=tuple(scans[subject] for subject in included),
         regions=identify_regions(layout.ids, layout.n_regions),
-        excluded=exclusion_table(list(reasons.items())),
+        excluded=exclusion_table(list(reasons.items()), dict(table.subjects["site"])),
     )
 
 
@@ -86,7 +87,7 @@ def assign_files(folder: Path, paths: list[Path], table: Phenotypes) -> tuple[di
     for path in paths:
         relative = path.relative_to(folder)
         if (subject := finder.find(relative)) is None:
-            reasons[str(relative)] = f"{path.name} has no subject id in its name or folder. Rename it."
+            reasons[str(relative)] = f"{path.name} does not name exactly one subject in its path. Rename it."
         elif objection := table.objection(subject):
             reasons[subject] = f"{path.name}: {objection}"
         else:

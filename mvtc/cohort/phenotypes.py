@@ -11,7 +11,7 @@ import pandas as pd
 
 from mvtc.cohort import coding
 from mvtc.cohort.identity import normalise_id
-from mvtc.cohort.tables import column_key, is_missing, parse_number, read_rows
+from mvtc.cohort.tables import EXCEL_SUFFIXES, column_key, is_missing, parse_number, read_rows
 from mvtc.errors import InputError
 
 # ABIDE's own header comes first in each list.
@@ -24,7 +24,7 @@ HEADERS = {
     "motion": ["func_mean_fd", "mean_fd", "motion"],
 }
 OPTIONAL = ("site", "motion")
-TABLE_SUFFIXES = (".csv", ".tsv")
+TABLE_SUFFIXES = (".csv", ".tsv", *EXCEL_SUFFIXES)
 SINGLE_SITE = "Site"
 MAX_AGE = 120
 

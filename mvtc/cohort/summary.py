@@ -29,7 +29,10 @@ def describe(cohort: Cohort) -> str:
         lines += ["", f"{flag} ({len(flagged)}, included): {', '.join(flagged['subject'])}"]
     has_no_scan = cohort.excluded["reason"] == NO_SCAN
     lines += ["", f"Excluded: {len(cohort.excluded)}"]
-    lines += [f"  {subject}: {reason}" for subject, reason in cohort.excluded[~has_no_scan].to_numpy()]
+    lines += [
+        f"  {subject}: {reason}"
+        for subject, reason in cohort.excluded.loc[~has_no_scan, ["subject", "reason"]].to_numpy()
+    ]
     if has_no_scan.any():
         absent = cohort.excluded.loc[has_no_scan, "subject"]
         lines.append(f"  {len(absent)} in the phenotype table have no file: {', '.join(absent[:10])}")

@@ -3,7 +3,11 @@
 import csv
 import io
 import math
+import os
 import re
+import unicodedata
+import zipfile
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,15 +16,21 @@ from charset_normalizer import from_bytes
 from mvtc.errors import InputError
 
 SEPARATORS = ",;\t|"
+EXCEL_SUFFIXES = (".xlsx", ".xls", ".ods")
 MISSING = {"", "na", "n/a", "nan", "null", "none", "#n/a", "-9999"}
 MAX_FILE_BYTES = 200_000_000
 _HEADER_SEARCH_ROWS = 30
 
 
-def read_bytes(path: Path) -> bytes:
+def full_path(path: str | Path) -> Path:
+    """Unlike Path.expanduser, this leaves a ~name that is no user's as it is."""
+    return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111
+
+
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise InputError(f"{path.name} is larger than the limit of {MAX_FILE_BYTES // 10**6} MB.")
+        if path.stat().st_size > limit:
+            raise InputError(f"{path.name} is larger than the limit of {limit // 10**6:,} MB.")
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"{path} cannot be opened ({error.strerror}). Check the path.") from error
@@ -38,33 +48,66 @@ def column_key(header: str) -> str:
     return re.sub(r"[\W_]+", "", header.casefold())
 
 
-def read_rows(path: Path, is_header: Callable[[list[str]], bool]) -> list[dict[str, str]] | None:
-    """The rows under the first line whose column keys satisfy `is_header`, or None without such a line."""
+def read_grid(path: Path) -> list[list[str]]:
+    """The cells of a CSV, TSV or Excel file's first sheet, trimmed, without empty rows."""
+    rows = _sheet(path) if path.suffix.lower() in EXCEL_SUFFIXES else _delimited(path)
+    # NFKC turns full-width digits and letters, and odd spaces, into plain ones.
+    trimmed = ([" ".join(unicodedata.normalize("NFKC", cell).split()) for cell in row] for row in rows)
+    return [row for row in trimmed if any(row)]
+
+
+def _delimited(path: Path) -> list[list[str]]:
     text = read_text(path)
-    for separator in SEPARATORS:
-        reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-        try:
-            for cells in reader:
-                keys = [column_key(cell) for cell in cells]
-                if is_header(keys):
-                    return _body(path, keys, [(reader.line_num, cells) for cells in reader])
-                if reader.line_num > _HEADER_SEARCH_ROWS:
-                    break
-        except csv.Error as error:
-            raise InputError(f"{path.name}, line {reader.line_num}: {error}. Check its quotes.") from error
+    start = text[:200_000].splitlines()[:_HEADER_SEARCH_ROWS]
+
+    def evenness(separator: str) -> tuple[int, bool]:
+        """The true separator gives most rows the same width. A decimal comma does not, as the header has none."""
+        widths = Counter(line.count(separator) for line in map(_unquoted, start) if separator in line)
+        return max(widths.values(), default=0), separator != ","
+
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=max(SEPARATORS, key=evenness), skipinitialspace=True)
+    try:
+        return list(reader)
+    except csv.Error as error:
+        raise InputError(f"{path.name}, line {reader.line_num}: {error}. Check its quotes.") from error
+
+
+def _unquoted(line: str) -> str:
+    return re.sub(r'"[^"]*"', "", line)
+
+
+def _sheet(path: Path) -> list[list[str]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    content = io.BytesIO(read_bytes(path))
+    try:
+        if zipfile.is_zipfile(content) and sum(m.file_size for m in zipfile.ZipFile(content).filelist) > MAX_FILE_BYTES:
+            raise InputError(f"{path.name} unpacks to more than the limit of {MAX_FILE_BYTES // 10**6} MB.")
+        content.seek(0)
+        rows = CalamineWorkbook.from_filelike(content).get_sheet_by_index(0).to_python()
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path.name} is not a whole Excel workbook. Save it again, or as CSV.") from error
+    return [[str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
+
+
+def read_rows(path: Path, is_header: Callable[[list[str]], bool]) -> list[dict[str, str]] | None:
+    """The rows under the first one whose column keys satisfy `is_header`, or None without such a row."""
+    grid = read_grid(path)
+    for number, cells in enumerate(grid[:_HEADER_SEARCH_ROWS]):
+        if is_header(keys := [column_key(cell) for cell in cells]):
+            return rows_under(path, keys, grid[number + 1 :])
     return None
 
 
-def _body(path: Path, keys: list[str], lines: list[tuple[int, list[str]]]) -> list[dict[str, str]]:
+def rows_under(path: Path, keys: list[str], body: list[list[str]]) -> list[dict[str, str]]:
     rows = []
-    for number, raw in lines:
-        cells = [" ".join(cell.split()) for cell in raw]
+    for cells in body:
         if any(cells[len(keys) :]):
             raise InputError(
-                f"{path.name}, line {number} has {len(cells)} cells under a header of {len(keys)}. "
-                "Put quotes around any value that holds the separator."
+                f"In {path.name}, the row that starts '{', '.join(cells[:3])[:40]}' has {len(cells)} cells under a "
+                f"header of {len(keys)}. Put quotes around any value that holds the separator."
             )
-        if not any(cells) or [column_key(cell) for cell in cells] == keys:
+        if column_key(cells[0]) == keys[0] and [column_key(cell) for cell in cells] == keys:
             continue
         row = dict.fromkeys(keys, "")
         for key, cell in zip(keys, cells, strict=False):
@@ -81,7 +124,7 @@ def is_missing(cell: str) -> bool:
 def parse_number(cell: str) -> float:
     """The cell's value, with a decimal point or comma; NaN if it is missing or no number."""
     try:
-        value = math.nan if is_missing(cell) else float(cell.replace(",", ".").replace("−", "-"))
+        value = float(cell.replace(",", ".").replace("−", "-"))
     except ValueError:
         return math.nan
-    return value if math.isfinite(value) else math.nan
+    return value if math.isfinite(value) and value != -9999 else math.nan

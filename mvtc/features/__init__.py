@@ -2,6 +2,7 @@
 
 from mvtc.features.connectomes import VIEW_NAMES, Connectomes
 from mvtc.features.edges import edge_regions, to_edges, to_matrix
+from mvtc.features.instances import Instances
 from mvtc.features.screening import Screen, fit_screen
 from mvtc.features.views import ConnectivityCohort, load_cohort, load_demo
 
@@ -9,6 +10,7 @@ __all__ = [
     "VIEW_NAMES",
     "ConnectivityCohort",
     "Connectomes",
+    "Instances",
     "Screen",
     "edge_regions",
     "fit_screen",

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mvtc.cohort import DIAGNOSIS_NAMES, Cohort
+from mvtc.cohort import DIAGNOSIS_NAMES
+from mvtc.cohort.cohort import Roster
 from mvtc.errors import InputError
 from mvtc.runs.settings import Settings
 from mvtc.study.groups import NO_GROUP, Group, assign
@@ -18,12 +19,12 @@ MIN_PER_DIAGNOSIS = 10
 class Enrolment:
     """The cohort that takes part, its groups (none empty), and its subjects with the index of their group."""
 
-    cohort: Cohort
+    cohort: Roster
     groups: tuple[Group, ...]
     subjects: pd.DataFrame
 
 
-def enrol(cohort: Cohort, settings: Settings) -> Enrolment:
+def enrol(cohort: Roster, settings: Settings) -> Enrolment:
     cohort = cohort.at_sites(settings.sites)
     groups = settings.groups_for(cohort.subjects)
     assigned = assign(groups, cohort.subjects)

@@ -10,16 +10,20 @@ from filelock import Timeout
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
+from mvtc.cohort import Cohort
+from mvtc.cohort.instances import InstanceCohort, Space
 from mvtc.errors import InputError
-from mvtc.features import Connectomes
+from mvtc.features import Connectomes, Instances
+from mvtc.runs.atoms import store_atoms
 from mvtc.runs.enrolment import Enrolment, enrol
 from mvtc.runs.folder import RunFolder, State, Status
 from mvtc.runs.progress import CancelledError, Progress
 from mvtc.runs.results import Results
 from mvtc.runs.settings import Settings
+from mvtc.runs.storage import is_whole
 from mvtc.study.evaluation import evaluate_split
 from mvtc.study.folds import Split, draw_folds
-from mvtc.study.methods import all_methods
+from mvtc.study.methods import DICTIONARY_METHOD, all_methods
 
 Listener = Callable[[Status], None]
 # A page that looks whether the worker lives holds its lock for a moment.
@@ -33,7 +37,7 @@ def run_study(settings: Settings, out: str | Path, listener: Listener = lambda s
         run.cancel_flag.unlink(missing_ok=True)
         return execute(run, listener)
     # Checked first, so that bad input leaves no folder behind.
-    enrolment = enrol(settings.source.load(), settings)
+    enrolment = enrol(settings.load(), settings)
     return execute(RunFolder.create(out, settings), listener, enrolment)
 
 
@@ -54,14 +58,15 @@ def execute(run: RunFolder, listener: Listener = lambda status: None, enrolment:
         methods = [all_methods()[name] for name in run.settings.methods]
         # One BLAS thread for each fold: the folds already fill the cores.
         with threadpool_limits(1):
-            _store_study(run, enrolment or enrol(run.settings.source.load(), run.settings))
+            enrolment = enrolment or enrol(run.settings.load(), run.settings)
+            _store_study(run, enrolment, progress)
             study = run.study
 
             def evaluate(split: Split) -> None:
                 run.save_fold(split, evaluate_split(study, split, methods, partial(progress.report, split)))
                 progress.report(split, 1)
 
-            pending = [split for split in run.splits if not run.fold_path(split).exists()]
+            pending = [split for split in run.splits if not is_whole(run.fold_path(split))]
             progress.begin("Training and testing", len(run.splits), len(run.splits) - len(pending))
             with ThreadPoolExecutor(cpu_count()) as pool:
                 try:
@@ -71,6 +76,9 @@ def execute(run: RunFolder, listener: Listener = lambda status: None, enrolment:
                     progress.stopping.set()
                     pool.shutdown(cancel_futures=True)
         results = Results(run.path)
+        if isinstance(enrolment.cohort, InstanceCohort) and DICTIONARY_METHOD in run.settings.methods:
+            progress.begin("Mapping the atoms back", 1, 0)
+            store_atoms(run, enrolment.cohort)
         results.write_tables()
         progress.publish(Status(state="finished", progress=1))
         return results
@@ -87,9 +95,14 @@ def execute(run: RunFolder, listener: Listener = lambda status: None, enrolment:
         run.lock.release()
 
 
-def _store_study(run: RunFolder, enrolment: Enrolment) -> None:
+def _store_study(run: RunFolder, enrolment: Enrolment, progress: Progress) -> None:
     if not run.has_study:
-        run.save_study(enrolment, Connectomes.of(enrolment.cohort.scans), draw_folds(enrolment.subjects, run.settings))
+        cohort, folds = enrolment.cohort, draw_folds(enrolment.subjects, run.settings)
+        if isinstance(cohort, Cohort):
+            run.save_study(enrolment, Connectomes.of(cohort.scans), Space("edges", cohort.regions), folds)
+        elif isinstance(cohort, InstanceCohort):
+            progress.begin("Comparing the instances", 1, 0)
+            run.save_study(enrolment, Instances.of(cohort, run.path, partial(progress.report, 0)), cohort.space, folds)
     elif changed := set(enrolment.cohort.fingerprints().items()) ^ set(run.subjects["sha256"].items()):
         raise InputError(
             f"The input has changed since this run began (subject {min(changed)[0]}, for one). "

@@ -3,6 +3,7 @@
 import json
 import shutil
 import time
+from dataclasses import fields
 from datetime import UTC, datetime
 from functools import cached_property
 from importlib.metadata import version
@@ -15,9 +16,11 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from mvtc.arrays import Array, Ints
+from mvtc.cohort.instances import Space
 from mvtc.cohort.loading import RUN_MARKER
+from mvtc.cohort.tables import full_path
 from mvtc.errors import InputError
-from mvtc.features import Connectomes
+from mvtc.features import Connectomes, Instances
 from mvtc.runs.enrolment import Enrolment
 from mvtc.runs.settings import Settings
 from mvtc.runs.storage import read_arrays, table_arrays, write_arrays, write_atomically
@@ -25,7 +28,7 @@ from mvtc.study.evaluation import FoldResult
 from mvtc.study.folds import Split, splits_of
 from mvtc.study.groups import Group
 from mvtc.study.options import Frozen
-from mvtc.study.samples import Study
+from mvtc.study.samples import Imaging, Study
 
 FORMAT_VERSION = 1
 _LIBRARIES = ("mvtc", "numpy", "scipy", "numba", "pandas", "scikit-learn", "nilearn")
@@ -55,7 +58,7 @@ class Status(Frozen):
 
 class RunFolder:
     def __init__(self, path: str | Path) -> None:
-        self.path = Path(path).expanduser().absolute()
+        self.path = full_path(path)
         self.lock = FileLock(self.path / "worker.lock", blocking=False)
 
     @classmethod
@@ -82,9 +85,9 @@ class RunFolder:
     @property
     def manifest(self) -> Manifest:
         try:
-            fields = json.loads((self.path / RUN_MARKER).read_bytes())
-            if fields["format"] <= FORMAT_VERSION:
-                return Manifest.model_validate(fields)
+            stored = json.loads((self.path / RUN_MARKER).read_bytes())
+            if stored["format"] <= FORMAT_VERSION:
+                return Manifest.model_validate(stored)
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"{self.path} is not a run: it has no readable {RUN_MARKER}.") from error
         raise InputError(f"{self.path} was written by a newer mvtc. Upgrade to open it.")
@@ -143,15 +146,15 @@ class RunFolder:
     def has_study(self) -> bool:
         return (self.path / "study.npz").exists()
 
-    def save_study(self, enrolment: Enrolment, imaging: Connectomes, folds: Ints) -> None:
+    def save_study(self, enrolment: Enrolment, imaging: Imaging, space: Space, folds: Ints) -> None:
         cohort = enrolment.cohort
         subjects = enrolment.subjects.assign(sha256=pd.Series(cohort.fingerprints())).reset_index()
         arrays = {
             **table_arrays(subjects, "subjects/"),
-            **table_arrays(cohort.regions, "regions/"),
+            **table_arrays(space.regions, "regions/"),
             **table_arrays(cohort.excluded, "excluded/"),
-            "imaging/fc": imaging.fc,
-            "imaging/shrinkage": imaging.shrinkage,
+            **{f"imaging/{field.name}": getattr(imaging, field.name) for field in fields(imaging)},
+            **{f"space/{name}": np.asarray(value) for name, value in vars(space).items() if name != "regions"},
             "groups": np.array([group.model_dump_json() for group in enrolment.groups]),
             "folds": folds,
             "synthetic": np.array(cohort.synthetic),
@@ -171,7 +174,8 @@ class RunFolder:
 
     @cached_property
     def study(self) -> Study:
-        imaging = Connectomes(**self.stored("imaging/"))
+        kind = Instances if self.settings.analysis == "dictionary" else Connectomes
+        imaging = kind(**self.stored("imaging/"))
         return Study(self.subjects.drop(columns="sha256"), imaging, self.groups, self.settings)
 
     @cached_property

@@ -5,11 +5,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from mvtc.runs.atoms import LearnedDictionary
 from mvtc.runs.folder import RunFolder
 from mvtc.runs.storage import to_csv, write_atomically
 from mvtc.study.folds import Split
 from mvtc.study.groups import labels
 from mvtc.study.method import EdgeWeights, Model
+from mvtc.study.methods import DICTIONARY_METHOD
 from mvtc.study.metrics import metrics_table
 from mvtc.study.ranking import rank_edges
 
@@ -30,6 +32,10 @@ class Results(RunFolder):
     @cached_property
     def synthetic(self) -> bool:
         return bool(self.stored("synthetic")[""])
+
+    @cached_property
+    def dictionary(self) -> LearnedDictionary:
+        return LearnedDictionary(self)
 
     @cached_property
     def group_labels(self) -> list[str]:
@@ -106,15 +112,38 @@ class Results(RunFolder):
             )
         return pd.DataFrame(rows)
 
+    @cached_property
+    def warnings(self) -> list[str]:
+        """What a reader of these results must be told."""
+        notes = []
+        if n_missing := sum(int((~present).sum()) for present in self.stored("imaging/present").values()):
+            notes.append(f"{n_missing} instances were missing or unusable. Their subjects take part with the rest.")
+        if sparse := [name for name in self.settings.methods if name.startswith("sparse-mvtc")]:
+            folds = self.convergence(sparse[0])
+            if len(self.groups) == 1:
+                notes.append(
+                    "With one group, γ and η have no effect and Sparse-MVTC is least squares. Form more groups."
+                )
+            if n_open := (~folds["converged"]).sum():
+                notes.append(f"Sparse-MVTC did not converge in {n_open} folds (gap up to {folds['gap'].max():.0e}).")
+            if n_empty := (folds["zero_weights"] == 1).sum():
+                notes.append(
+                    f"Sparse-MVTC kept no connection in {n_empty} folds, so all its scores there are 0. Lower γ."
+                )
+        return notes
+
     def write_tables(self) -> None:
         subjects = self.subjects.assign(group=np.array(self.group_labels)[self.subjects["group"]])
         tables = {
             "metrics": self.metrics,
             "predictions": self.predictions,
-            "edges": self.ranking()[EDGE_COLUMNS],
             "subjects": subjects.reset_index(),
             "excluded": self.excluded,
         }
+        if self.settings.analysis == "connectivity":
+            tables["edges"] = self.ranking()[EDGE_COLUMNS]
+        elif DICTIONARY_METHOD in self.settings.methods:
+            tables |= {"blocks": self.dictionary.instances, "missing": self.dictionary.missing}
         for name, table in tables.items():
             labelled = table.assign(data="synthetic") if self.synthetic else table
             write_atomically(self.path / f"{name}.csv", to_csv(labelled))

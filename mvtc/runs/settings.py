@@ -2,32 +2,42 @@
 
 import json
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import pandas as pd
-from pydantic import Field, ValidationError, field_validator
+from pydantic import AfterValidator, Field, ValidationError, ValidationInfo, field_validator
 
-from mvtc.cohort.tables import read_text
+from mvtc.cohort.anatomy_demo import make_anatomy_demo
+from mvtc.cohort.cohort import Roster
+from mvtc.cohort.instances import InstanceCohort
+from mvtc.cohort.tables import full_path, read_text
 from mvtc.errors import InputError
 from mvtc.features import ConnectivityCohort, load_cohort, load_demo
+from mvtc.features.instance_input import load_instances, series_instances
 from mvtc.study.groups import DEFAULT_MIN_SIZE, MAX_GROUPS, Group, automatic_groups, table1_groups
-from mvtc.study.methods import DEFAULT_METHODS, all_methods
+from mvtc.study.methods import DEFAULT_METHODS, methods_for
 from mvtc.study.options import Frozen, Options
+
+FullPath = Annotated[Path, AfterValidator(full_path)]
 
 
 class Source(Frozen):
-    """Where the cohort comes from: a folder or, without one, the synthetic demo."""
+    """Where the cohort comes from: a folder of series, inputs for BS-SDL, or else one of the synthetic demos."""
 
-    folder: Path | None = None
-    phenotypes: Path | None = None
-
-    @field_validator("folder", "phenotypes")
-    @classmethod
-    def _absolute(cls, path: Path | None) -> Path | None:
-        return path and path.expanduser().absolute()
+    folder: FullPath | None = None
+    instances: tuple[FullPath, ...] = ()
+    phenotypes: FullPath | None = None
+    demo: Literal["connectivity", "anatomy"] = "connectivity"
 
     def load(self) -> ConnectivityCohort:
         return load_demo() if self.folder is None else load_cohort(self.folder, self.phenotypes)
+
+    def load_instances(self) -> InstanceCohort:
+        if self.instances:
+            return load_instances(self.instances, self.phenotypes)
+        if self.folder is None and self.demo == "anatomy":
+            return make_anatomy_demo()
+        return series_instances({"FC": self.load()})
 
 
 class Settings(Options):
@@ -35,15 +45,22 @@ class Settings(Options):
     sites: tuple[str, ...] = ()
     groups: Literal["auto", "table1"] | tuple[Group, ...] = "auto"
     min_group_size: int = Field(default=DEFAULT_MIN_SIZE, ge=2)
-    methods: tuple[str, ...] = Field(default=DEFAULT_METHODS, min_length=1)
+    methods: tuple[str, ...] = Field(default=("default",), min_length=1, validate_default=True)
 
     @field_validator("methods")
     @classmethod
-    def _known_methods(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        known = all_methods()
-        if unknown := [name for name in names if name not in known and name != "all"]:
+    def _known_methods(cls, names: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        analysis = info.data.get("analysis", "connectivity")
+        known = methods_for(analysis)
+        meanings = {name: [name] for name in known}
+        meanings |= {"all": known, "default": known if analysis == "dictionary" else list(DEFAULT_METHODS)}
+        if unknown := [name for name in names if name.casefold() not in meanings]:
             raise ValueError(f"there is no method '{unknown[0]}'. Choose from {', '.join(known)}, or all")
-        return tuple(name for name in known if name in names or "all" in names)
+        return tuple(method for method in known if any(method in meanings[name.casefold()] for name in names))
+
+    def load(self) -> Roster:
+        """Read the cohort that this analysis works on."""
+        return self.source.load_instances() if self.analysis == "dictionary" else self.source.load()
 
     @classmethod
     def checked(cls, fields: Any, origin: str = "The settings") -> Self:
@@ -57,9 +74,10 @@ class Settings(Options):
             raise InputError(f"{origin} cannot be used. {'; '.join(faults)}.") from error
 
     @classmethod
-    def read(cls, path: Path) -> Self:
+    def read(cls, path: Path, **overrides: Any) -> Self:
         try:
-            return cls.checked(json.loads(read_text(path)), path.name)
+            fields = json.loads(read_text(path))
+            return cls.checked(fields | overrides if isinstance(fields, dict) else fields, path.name)
         except json.JSONDecodeError as error:
             raise InputError(f"{path.name} is not JSON: {error.msg} on line {error.lineno}. Correct it.") from error
 
@@ -68,6 +86,9 @@ class Settings(Options):
         return self.checked(dict(self) | changes)
 
     def groups_for(self, subjects: pd.DataFrame) -> tuple[Group, ...]:
+        if self.analysis == "dictionary":
+            # BS-SDL has no tasks: its groups only balance the splits.
+            return tuple(Group(sites=(site,)) for site in sorted(set(subjects["site"])))
         if self.groups == "auto":
             groups = automatic_groups(subjects, self.min_group_size)
         else:

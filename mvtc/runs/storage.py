@@ -3,6 +3,7 @@
 import io
 import os
 import uuid
+import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from mvtc.arrays import Array
+from mvtc.errors import InputError
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
@@ -30,10 +32,18 @@ def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
     write_atomically(path, buffer.getvalue())
 
 
+def is_whole(path: Path) -> bool:
+    """Whether an archive of arrays is there and complete. A copy from elsewhere may have been cut short."""
+    return zipfile.is_zipfile(path)
+
+
 def read_arrays(path: Path, prefix: str = "") -> dict[str, Array]:
     """The arrays whose names start with `prefix`, under the rest of their names."""
-    with np.load(path, allow_pickle=False) as archive:
-        return {name.removeprefix(prefix): archive[name] for name in archive.files if name.startswith(prefix)}
+    try:
+        with np.load(path, allow_pickle=False) as archive:
+            return {name.removeprefix(prefix): archive[name] for name in archive.files if name.startswith(prefix)}
+    except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path} is missing or damaged. Restore it from a copy, or start a new run.") from error
 
 
 def table_arrays(table: pd.DataFrame, prefix: str) -> dict[str, Array]:

@@ -32,8 +32,10 @@ def stratified_folds(subjects: pd.DataFrame, n_folds: int, random: np.random.Gen
 
 
 def draw_folds(subjects: pd.DataFrame, options: Options) -> Ints:
-    """The fold, from 1, that tests each subject in each repeat: (n_repeats, n_subjects)."""
+    """The fold, from 1, that tests each subject in each repeat: (n_repeats, n_subjects). 0 only trains."""
     randoms = (np.random.default_rng([options.seed, repeat]) for repeat in range(options.n_repeats))
+    if options.analysis == "dictionary":
+        return np.array([stratified_folds(subjects, 2, random) for random in randoms])
     return np.array([1 + stratified_folds(subjects, options.n_folds, random) for random in randoms])
 
 

@@ -66,7 +66,8 @@ class Group(Frozen):
         sites = [site.casefold() for site in self.sites]
         at_site = subjects["site"].str.casefold().isin(sites).to_numpy() if sites else True
         age = subjects["age"].to_numpy()
-        return np.asarray(at_site & self.suits_sex(subjects) & (age > self.ages[0]) & (age <= self.ages[1]))
+        is_of_age = ((age > self.ages[0]) & (age <= self.ages[1])) | (self.age_above is None is self.age_up_to)
+        return np.asarray(at_site & self.suits_sex(subjects) & is_of_age)
 
     def suits_sex(self, subjects: pd.DataFrame) -> Array:
         return np.asarray((subjects["sex"].to_numpy() == self.sex) | (self.sex is None))

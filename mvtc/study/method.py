@@ -3,12 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from mvtc.arrays import Array, Floats, Ints
 from mvtc.study.metrics import auc
+from mvtc.study.options import Analysis
 from mvtc.study.samples import Sample, Training
 
 # A fitted model: named arrays, stored as they are.
@@ -31,6 +32,7 @@ class Method(ABC):
     label: str
     description: str
     order: int
+    analysis: ClassVar[Analysis] = "connectivity"
 
     @abstractmethod
     def trial(self, training: Training, validation: Sample) -> Floats:

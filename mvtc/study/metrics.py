@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mvtc.arrays import Floats, Ints
+from mvtc.cohort.phenotypes import SINGLE_SITE
 
 POOLED = "all"
 METRICS = {
@@ -44,6 +45,8 @@ def metrics_table(predictions: pd.DataFrame, by: str = "site") -> pd.DataFrame:
     for (method, _), held_out in predictions.groupby(["method", "repeat"], sort=False):
         y, scores, keys = (held_out[column].to_numpy() for column in ("diagnosis", "score", by))
         subsets = [(POOLED, np.ones(len(y), dtype=bool)), *((key, keys == key) for key in np.unique(keys))]
+        # With one site, the pooled row says it all.
+        subsets = subsets[:1] if set(keys) == {SINGLE_SITE} else subsets
         rows += [{"method": method, by: key, "n": at.sum(), **measure(y[at], scores[at])} for key, at in subsets]
     table = pd.DataFrame(rows).groupby(["method", by], sort=False, as_index=False).mean()
     return table.round({"n": 0}).astype({"n": int})

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 Strength = Annotated[float, Field(ge=0, le=1e9, allow_inf_nan=False)]
 Strengths = Annotated[tuple[Strength, ...], Field(min_length=1, max_length=12)]
 Preset = Literal["quick", "standard", "paper"]
+Analysis = Literal["connectivity", "dictionary"]
 
 
 class Frozen(BaseModel):
@@ -31,10 +32,42 @@ class SparseOptions(Frozen):
         return [(g, g * ratio, t) for g, ratio, t in product(self.gammas, self.eta_ratios, self.thetas)]
 
 
+class DictionarySetting(Frozen):
+    """BS-SDL's size and penalties. The penalties are relative to the size of the data."""
+
+    n_blocks: int = Field(default=3, ge=1, le=12)
+    n_atoms: int = Field(default=20, ge=1, le=200)
+    lambda_g: Strength = 0.12
+    lambda_d: Strength = 0.5
+
+
+def _dictionary_candidates() -> tuple[DictionarySetting, ...]:
+    rows = [
+        (3, 40, 0.12, 0.5),
+        (3, 20, 0.12, 0.5),
+        (3, 40, 0.06, 1),
+        (2, 40, 0.12, 1),
+        (1, 40, 0.12, 1),
+        (1, 80, 0.06, 1),
+    ]
+    return tuple(DictionarySetting(n_blocks=b, n_atoms=a, lambda_g=g, lambda_d=d) for b, a, g, d in rows)
+
+
+class DictionaryOptions(Frozen):
+    """`fixed` serves the quick preset; the other presets choose among the candidates."""
+
+    fixed: DictionarySetting = DictionarySetting()
+    candidates: tuple[DictionarySetting, ...] = Field(default=_dictionary_candidates(), min_length=1, max_length=400)
+    n_dimensions: int = Field(default=1000, ge=1)
+
+
 class Options(Frozen):
+    analysis: Analysis = "connectivity"
     preset: Preset = "standard"
     seed: int = Field(default=0, ge=0, lt=2**32)
     sparse: SparseOptions = SparseOptions()
+    dictionary: DictionaryOptions = DictionaryOptions()
+    repeats: int | None = Field(default=None, ge=1, le=999)
     top_edges: int = Field(default=50, ge=1)
 
     @property
@@ -47,4 +80,6 @@ class Options(Frozen):
 
     @property
     def n_repeats(self) -> int:
-        return 10 if self.preset == "paper" else 1
+        if self.analysis == "dictionary":
+            return self.repeats or (100 if self.preset == "paper" else 10)
+        return self.repeats or (10 if self.preset == "paper" else 1)

@@ -9,7 +9,7 @@ from mvtc.study.samples import Sample, Training, shared
 
 @shared
 def _whitener(training: Training) -> Floats:
-    logs = training.sample.imaging.log_covariances
+    logs = training.sample.connectomes.log_covariances
     return tangent_whitener(logs[row] for row in training.sample.rows)
 
 
@@ -18,8 +18,8 @@ def view(training: Training, sample: Sample, name: str) -> Floats:
     """One view of a sample, (n_subjects, n_edges)."""
     if name == "tangent":
         with training.stopwatch.stage("Tangent view"):
-            return tangent_edges(sample.imaging.covariances(sample.rows), _whitener(training))
-    return (sample.imaging.fc if name == "fc" else sample.imaging.hofc)[sample.rows]
+            return tangent_edges(sample.connectomes.covariances(sample.rows), _whitener(training))
+    return (sample.connectomes.fc if name == "fc" else sample.connectomes.hofc)[sample.rows]
 
 
 def screened_views(training: Training) -> tuple[str, ...]:

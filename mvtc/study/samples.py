@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from mvtc.arrays import Ints
-from mvtc.features import Connectomes
+from mvtc.features import Connectomes, Instances
 from mvtc.study.groups import Group
 from mvtc.study.options import Options
 from mvtc.study.stopwatch import Stopwatch
 
+Imaging = Connectomes | Instances
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
@@ -23,7 +24,7 @@ class Study:
     """Everything to be validated. `subjects` has site, age, sex, motion, diagnosis and the index of the group."""
 
     subjects: pd.DataFrame
-    imaging: Connectomes
+    imaging: Imaging
     groups: tuple[Group, ...]
     options: Options
 
@@ -42,8 +43,18 @@ class Sample:
     """Subjects without their diagnoses. They are these rows of `imaging`."""
 
     subjects: pd.DataFrame
-    imaging: Connectomes
+    imaging: Imaging
     rows: Ints
+
+    @property
+    def connectomes(self) -> Connectomes:
+        assert isinstance(self.imaging, Connectomes)
+        return self.imaging
+
+    @property
+    def instances(self) -> Instances:
+        assert isinstance(self.imaging, Instances)
+        return self.imaging
 
 
 @dataclass(frozen=True, eq=False)

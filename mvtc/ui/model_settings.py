@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from mvtc.cohort.tables import parse_number
-from mvtc.study.methods import all_methods
+from mvtc.study.methods import all_methods, methods_for
 from mvtc.ui import state
 
 PRESETS = {
@@ -52,9 +52,12 @@ def choose_methods() -> None:
     methods = all_methods()
     st.multiselect(
         "Methods",
-        list(methods),
+        methods_for("connectivity"),
         format_func=lambda name: methods[name].label,
-        help="\n\n".join(f"**{method.label}**: {method.description}" for method in methods.values()),
+        help="\n\n".join(
+            f"**{method.label}**: {method.description}"
+            for method in map(methods.__getitem__, methods_for("connectivity"))
+        ),
         wrap=True,
         **state.setting("methods"),
     )

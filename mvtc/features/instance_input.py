@@ -1,0 +1,83 @@
+"""Recognising what users give as BS-SDL's instances, and loading it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+
+from mvtc.cohort import Cohort, read_cohort
+from mvtc.cohort.archives import ARRAY_SUFFIXES
+from mvtc.cohort.identity import SubjectFinder
+from mvtc.cohort.instance_arrays import array_instances
+from mvtc.cohort.instance_maps import is_image, map_instances
+from mvtc.cohort.instance_tables import table_instances
+from mvtc.cohort.instances import InstanceCohort, Space, assemble, held
+from mvtc.cohort.loading import list_files
+from mvtc.cohort.phenotypes import TABLE_SUFFIXES, Phenotypes, find_phenotypes, read_phenotypes
+from mvtc.errors import InputError
+from mvtc.features.connectomes import Connectomes
+
+
+def load_instances(paths: Sequence[Path], phenotypes: Path | None = None) -> InstanceCohort:
+    """Each path is one instance: a table, or a folder of maps or series. One folder may hold them all instead."""
+    if absent := [path for path in paths if not path.exists()]:
+        raise InputError(f"{absent[0]} does not exist. Check the path.")
+    table = read_phenotypes(phenotypes) if phenotypes else None
+    if len(paths) == 1 and paths[0].suffix.lower() in ARRAY_SUFFIXES:
+        return array_instances(paths[0], table)
+    table = table or _table_near(paths[0])
+    if len(paths) == 1 and paths[0].is_dir():
+        paths = _parts(paths[0], table)
+    stems = [path.name if path.is_dir() else path.stem for path in paths]
+    named = dict(zip(stems if len(set(stems)) == len(stems) else map(str, paths), paths, strict=True))
+    if all(path.is_file() and path.suffix.lower() in TABLE_SUFFIXES for path in paths):
+        return table_instances(named, table)
+    if not all(path.is_dir() for path in paths):
+        raise InputError("The instances must be all tables, all folders, or one .npz, .npy or .mat file.")
+    if any(map(is_image, list_files(paths[0]))):
+        return map_instances(named, table)
+    return series_instances({name: read_cohort(folder, table.path) for name, folder in named.items()})
+
+
+def _table_near(path: Path) -> Phenotypes:
+    """The phenotype table directly in the folder given, or beside it."""
+    for folder in filter(Path.is_dir, (path, path.parent)):
+        with suppress(InputError):
+            return find_phenotypes(folder, sorted(filter(Path.is_file, folder.iterdir())))
+    raise InputError(f"No single phenotype table lies in or beside {path}. Name the table.")
+
+
+def _parts(folder: Path, phenotypes: Phenotypes) -> list[Path]:
+    """The instances inside a folder: its tables, or its subfolders if they share subjects; else itself."""
+    finder = SubjectFinder(phenotypes.ids)
+    files = [path for path in list_files(folder) if not path.samefile(phenotypes.path)]
+    subjects_in: dict[Path, set[str]] = {}
+    for path in files:
+        if (subject := finder.find(path.relative_to(folder))) in phenotypes.subjects.index:
+            subjects_in.setdefault(folder / path.relative_to(folder).parts[0], set()).add(str(subject))
+    subfolders = {path: subjects for path, subjects in subjects_in.items() if path.is_dir()}
+    everyone = set().union(*subjects_in.values())
+    if sum(map(len, subfolders.values())) > 1.5 * len(everyone):
+        return sorted(subfolders, key=_natural_order)
+    tables = [path for path in files if path.parent == folder and path.suffix.lower() in TABLE_SUFFIXES]
+    return sorted(tables, key=_natural_order) if tables and len(everyone) < 10 else [folder]
+
+
+def _natural_order(path: Path) -> str:
+    return re.sub(r"\d+", lambda number: number[0].zfill(9), path.name)
+
+
+def series_instances(cohorts: Mapping[str, Cohort]) -> InstanceCohort:
+    """The FC of each cohort as one instance."""
+    first = next(iter(cohorts.values()))
+    by_name, reasons = {}, {}
+    for name, cohort in cohorts.items():
+        if cohort.regions["id"].tolist() != first.regions["id"].tolist():
+            raise InputError(f"{name} has other regions than the first instance, or another order. Use one atlas.")
+        by_name[name] = dict(zip(cohort.subjects.index, map(held, Connectomes.of(cohort.scans).fc), strict=True))
+        reasons |= dict(zip(cohort.excluded["subject"], cohort.excluded["reason"], strict=True))
+    subjects = pd.concat(cohort.subjects for cohort in cohorts.values())
+    subjects = subjects[~subjects.index.duplicated()]
+    return assemble(subjects, by_name, Space("edges", first.regions), reasons, first.synthetic)

@@ -1,0 +1,64 @@
+"""BS-SDL in the evaluation loop."""
+
+import numpy as np
+
+from mvtc.arrays import Floats, Ints
+from mvtc.features.projection import Reduction
+from mvtc.solvers.dictionary import Dictionary, Hyperparameters, learn, subject_scores
+from mvtc.study.method import Method, Model, best_candidate
+from mvtc.study.options import DictionarySetting
+from mvtc.study.samples import Sample, Training, shared
+
+
+def _rows(sample: Sample) -> Ints:
+    return sample.instances.rows_of(sample.rows)
+
+
+@shared
+def reduction(training: Training) -> Reduction:
+    with training.stopwatch.stage("Reduction"):
+        return training.sample.instances.reduction(_rows(training.sample), training.options.dictionary.n_dimensions)
+
+
+@shared
+def _reduced(training: Training, sample: Sample) -> Floats:
+    return reduction(training).transform(sample.instances.describe(_rows(sample), _rows(training.sample)))
+
+
+def _learn(training: Training, setting: DictionarySetting) -> Model:
+    sample = training.sample
+    owners = np.nonzero(sample.instances.present[sample.rows])[0]
+    settings = Hyperparameters(**setting.model_dump())
+    learned = learn(_reduced(training, sample), training.y[owners], owners, settings, training.random())
+    return {
+        **learned.dictionary._asdict(),
+        "penalties": np.array([setting.lambda_g, setting.lambda_d]),
+        "scale": np.array(learned.scale),
+        "loadings": learned.loadings.astype(np.float32),
+        "objectives": learned.objectives,
+        "converged": np.array(learned.converged),
+        "energy": np.array(reduction(training).energy),
+    }
+
+
+class BlockSparse(Method):
+    analysis = "dictionary"
+
+    def trial(self, training: Training, validation: Sample) -> Floats:
+        models = (_learn(training, setting) for setting in training.options.dictionary.candidates)
+        return np.array([self.score(training, model, validation) for model in models])
+
+    def fit(self, training: Training, trials: Floats | None) -> Model:
+        options = training.options.dictionary
+        if trials is None:
+            return _learn(training, options.fixed)
+        best, inner_auc = best_candidate(training.y, trials)
+        return _learn(training, options.candidates[best]) | {"inner_auc": inner_auc}
+
+    def score(self, training: Training, model: Model, sample: Sample) -> Floats:
+        dictionary = Dictionary(*(model[name] for name in Dictionary._fields))
+        scaled = _reduced(training, sample) / model["scale"]
+        return subject_scores(scaled, sample.instances.present[sample.rows], dictionary, *model["penalties"])
+
+
+METHODS = [BlockSparse("bs-sdl", "BS-SDL", "Supervised block-sparse dictionary learning on all instances.", 100)]
