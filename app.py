@@ -14,6 +14,7 @@ def navigate() -> None:
             st.Page("pages/train.py", title="Train", icon=":material/play_circle:"),
             st.Page("pages/accuracy.py", title="Accuracy", icon=":material/target:"),
             st.Page("pages/connections.py", title="Connections", icon=":material/hub:"),
+            st.Page("pages/dictionary.py", title="Dictionary", icon=":material/grid_view:"),
         ]
     )
 

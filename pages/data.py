@@ -1,10 +1,12 @@
 """Open a cohort and see who is in it."""
 
+from functools import partial
+
 import streamlit as st
 
 from mvtc.errors import InputError
 from mvtc.ui import cohort_view, state
-from mvtc.ui.elements import synthetic_badge
+from mvtc.ui.elements import show_tabs, synthetic_badge
 from mvtc.ui.sources import choose_source
 from mvtc.ui.text import plain
 from mvtc.ui.training import start_button
@@ -36,7 +38,9 @@ with st.expander("Open another cohort", icon=":material/folder_open:", key=f"sou
     choose_source()
 
 if not set(state.settings().sites) <= set(whole.sites):
-    state.change({"sites": [site for site in state.settings().sites if site in whole.sites]})
+    state.change(
+        {"sites": [site for site in whole.sites if site.casefold() in map(str.casefold, state.settings().sites)]}
+    )
 with st.container(horizontal=True, vertical_alignment="bottom"):
     st.multiselect("Sites", whole.sites, placeholder="All sites", select_all=False, **state.setting("sites"))
     if st.button("Configure", icon=":material/tune:"):
@@ -51,7 +55,4 @@ views = {
     "Quality": cohort_view.quality,
     "One subject": cohort_view.one_subject,
 }
-for tab, view in zip(st.tabs(list(views), on_change="rerun"), views.values(), strict=True):
-    if tab.open:
-        with tab:
-            view(cohort)
+show_tabs({name: partial(view, cohort) for name, view in views.items()}, "data-tab")

@@ -14,7 +14,7 @@ from mvtc.cohort.templates import TISSUES, tissue_templates
 from mvtc.resources import DATA_FOLDER
 
 _SUBGROUP_SIZE, _SUBGROUP_SPREAD = 0.5, 0.2
-_ANATOMICAL_NOISE, _MISALIGNMENT = 0.3, 0.02
+_ANATOMICAL_NOISE, _MISALIGNMENT = 0.2, 0.02
 
 
 def definition() -> dict[str, Any]:

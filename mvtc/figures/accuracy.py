@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mvtc.figures.style import GREY, Chart, axis, chart, method_colour
+from mvtc.figures.style import GREY, Chart, axis, categories, chart, guide, method_colour
 from mvtc.study.methods import all_methods
 from mvtc.study.metrics import mean_roc
+from mvtc.study.statistics import fold_figures
 
 
 def roc_curves(predictions: pd.DataFrame) -> Chart:
@@ -35,3 +36,14 @@ def roc_curves(predictions: pd.DataFrame) -> Chart:
         legend={"x": 1, "xanchor": "right", "y": 0.02, "bgcolor": "rgba(0,0,0,0)"},
         margin={"l": 8, "r": 8, "t": 40, "b": 8},
     )
+
+
+def auc_distributions(predictions: pd.DataFrame) -> Chart:
+    areas = {str(name): fold_figures(rows, "auc") for name, rows in predictions.groupby("method", sort=False)}
+    boxes = [
+        {"type": "box", "x": values.tolist(), "name": all_methods()[name].label, "boxpoints": "all", "pointpos": 0}
+        | {"marker": {"color": method_colour(name), "size": 4}, "line": {"width": 1.2}, "jitter": 0.6}
+        for name, values in areas.items()
+    ]
+    layout = {"xaxis": axis("AUC; 0.5 is chance"), "yaxis": categories(), "shapes": [guide("x", 0.5)]}
+    return chart(boxes, pd.DataFrame(areas), "AUC in each split", 380, showlegend=False, **layout)

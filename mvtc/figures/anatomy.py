@@ -1,6 +1,10 @@
 """The brain's shape, from the templates that nilearn ships."""
 
+import json
 from functools import cache
+from importlib.util import find_spec
+from math import comb
+from pathlib import Path
 
 import numpy as np
 from scipy.spatial import ConvexHull
@@ -9,6 +13,8 @@ from mvtc.arrays import Floats, Ints
 
 # fsaverage5's first vertices are those of the next coarser mesh, which is light enough to redraw at once.
 _COARSE_VERTICES = 2562
+# The scale and shift that lay each of nilearn's drawings on the template.
+_TO_MNI = {"side": ((0.38, 0.38), (-108, -70)), "back": ((0.39, 0.39), (-73, -73)), "top": ((0.36, 0.37), (-71, -107))}
 
 
 @cache
@@ -27,3 +33,19 @@ def cortex() -> tuple[Floats, Ints]:
         vertices.append(meshes["pial"].parts[side].coordinates[:_COARSE_VERTICES])
         faces.append(triangles + number * _COARSE_VERTICES)
     return np.vstack(vertices).astype(np.float32), np.vstack(faces).astype(np.uint16)
+
+
+@cache
+def outline(projection: str) -> Floats:
+    """nilearn's glass-brain drawing from the "top", "side" or "back": points (n, 2) in mm, NaN between strokes."""
+    drawing = Path(str(find_spec("nilearn").origin)).parent / "plotting/glass_brain_files"  # type: ignore[union-attr]
+    paths = json.loads((drawing / f"brain_schematics_{projection}.json").read_bytes())["paths"]
+    t = np.linspace(0, 1, 4)[:, None]
+    strokes = []
+    for path in paths:
+        for points in (np.array(item["pts"]) for item in path["items"]):
+            degree = len(points) - 1
+            curve = sum(comb(degree, k) * t**k * (1 - t) ** (degree - k) * point for k, point in enumerate(points))
+            strokes += [curve, np.full((1, 2), np.nan)]
+    scale, shift = _TO_MNI[projection]
+    return np.asarray(np.vstack(strokes) * scale + shift, dtype=np.float32)

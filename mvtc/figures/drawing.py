@@ -10,7 +10,7 @@ import pandas as pd
 
 from mvtc.arrays import Array, Floats
 from mvtc.features import VIEW_NAMES
-from mvtc.figures.style import BLUE, LOBE_COLOURS, ORANGE, escaped
+from mvtc.figures.style import BLUE, ORANGE, escaped, lobe_colour
 
 
 class Selection(NamedTuple):
@@ -18,6 +18,26 @@ class Selection(NamedTuple):
 
     edge: tuple[str, int] | None = None
     region: int | None = None
+
+    @classmethod
+    def clicked(cls, key: str) -> "Selection":
+        """What a dot with this key stands for."""
+        kind, index = key.split()
+        return cls(region=int(index)) if kind == "region" else cls(edge=(kind, int(index)))
+
+
+def clickable(points: Floats, keys: list[str], captions: list[str], marker: dict[str, Any]) -> dict[str, Any]:
+    """Dots at points (n, 2) that report their key when clicked."""
+    return {
+        "x": points[:, 0].tolist(),
+        "y": points[:, 1].tolist(),
+        "mode": "markers",
+        "marker": marker,
+        "customdata": keys,
+        "hovertext": captions,
+        "hoverinfo": "text",
+        "showlegend": False,
+    }
 
 
 class Stroke(NamedTuple):
@@ -97,10 +117,39 @@ class Drawing:
         nodes = self.regions.iloc[indices]
         return nodes.assign(
             degree=degrees,
-            colour=nodes["lobe"].map(LOBE_COLOURS).fillna(LOBE_COLOURS["Unknown"]),
+            colour=nodes["lobe"].map(lobe_colour),
             caption=escaped(nodes["name"]),
             is_selected=np.isin(indices, self.ends[self.is_selected]),
         )
+
+    def flat_traces(self, paths: Floats, places: list[Floats]) -> list[dict[str, Any]]:
+        """Lines along paths (n_edges, n_panels, n_points, 2), with dots to click on: mid-edge, and at `places`."""
+        broken = np.pad(paths, ((0, 0), (0, 0), (0, 1), (0, 0)), constant_values=np.nan).round(3)
+        lines = [
+            {"x": broken[row, ..., 0].ravel().tolist(), "y": broken[row, ..., 1].ravel().tolist(), **style}
+            for row, _, style in self.strokes(thickest=5)
+        ]
+        n_panels, n_points = paths.shape[1:3]
+        middles = paths[:, :, [(n_points - 1) // 2, n_points // 2]].mean(axis=2).swapaxes(0, 1).reshape(-1, 2)
+        marker = {"color": self.colours.tolist() * n_panels, "opacity": self.opacities.tolist() * n_panels, "size": 6}
+        nodes = self.nodes
+        node_marker = {
+            "color": nodes["colour"].tolist() * n_panels,
+            "size": (7 + nodes["degree"].clip(upper=5) + 5 * nodes["is_selected"]).tolist() * n_panels,
+            "opacity": 1,
+            "line": {"width": 0.8, "color": "white"},
+        }
+        node_keys = [f"region {index}" for index in nodes.index]
+        node_places = np.vstack([points[nodes.index] for points in places])
+        return [
+            *lines,
+            clickable(middles, self.keys * n_panels, self.captions * n_panels, marker),
+            clickable(node_places, node_keys * n_panels, nodes["caption"].tolist() * n_panels, node_marker),
+        ]
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [f"{view} {edge}" for view, edge in zip(self.edges["view"], self.edges["edge"], strict=True)]
 
     @property
     def numbers(self) -> pd.DataFrame:

@@ -25,7 +25,20 @@ LOBE_COLOURS = {
     "Cerebellum": "#8a8f98",
     "Unknown": "#8a8f98",
 }
-_METHOD_COLOURS = {"sparse-mvtc-e": TEAL, "tangent-ridge": "#cc79a7", "covariates": GREY}
+CATEGORY_COLOURS = [TEAL, "#ddb310", "#cc79a7", "#8e6bd8", "#9a6a43", "#7fd4d0", "#556b2f", "#882255", GREY, "#b5c95a"]
+# Axes for a drawing rather than a plot.
+PLANE: dict[str, Any] = {
+    "xaxis": {"visible": False, "fixedrange": True},
+    "yaxis": {"visible": False, "fixedrange": True, "scaleanchor": "x"},
+    "hovermode": "closest",
+}
+_METHOD_COLOURS = {
+    "bs-sdl": TEAL,
+    "kernel-mvmt": "#ddb310",
+    "sparse-mvtc-e": TEAL,
+    "tangent-ridge": "#cc79a7",
+    "covariates": GREY,
+}
 
 
 def method_colour(name: str) -> str:
@@ -89,3 +102,7 @@ def guide(orientation: str, value: float) -> dict[str, Any]:
     across = "y" if orientation == "x" else "x"
     ends = {f"{orientation}0": value, f"{orientation}1": value, f"{across}0": 0, f"{across}1": 1}
     return {"type": "line", f"{across}ref": "paper", "line": {"color": GREY, "dash": "dot", "width": 1}, **ends}
+
+
+def lobe_colour(lobe: str) -> str:
+    return LOBE_COLOURS.get(lobe, GREY)

@@ -9,7 +9,7 @@ from mvtc.cohort import DIAGNOSIS_NAMES
 from mvtc.cohort.cohort import Roster
 from mvtc.errors import InputError
 from mvtc.runs.settings import Settings
-from mvtc.study.groups import NO_GROUP, Group, assign
+from mvtc.study.groups import MAX_GROUPS, NO_GROUP, Group, assign
 
 # Fewer would leave some of the ten folds without a diagnosis.
 MIN_PER_DIAGNOSIS = 10
@@ -27,6 +27,8 @@ class Enrolment:
 def enrol(cohort: Roster, settings: Settings) -> Enrolment:
     cohort = cohort.at_sites(settings.sites)
     groups = settings.groups_for(cohort.subjects)
+    if len(groups) > MAX_GROUPS:
+        raise InputError(f"There are {len(groups)} groups; mvtc takes up to {MAX_GROUPS}. Make them larger.")
     assigned = assign(groups, cohort.subjects)
     if (assigned == NO_GROUP).all():
         raise InputError(

@@ -14,7 +14,7 @@ from mvtc.cohort.tables import full_path, read_text
 from mvtc.errors import InputError
 from mvtc.features import ConnectivityCohort, load_cohort, load_demo
 from mvtc.features.instance_input import load_instances, series_instances
-from mvtc.study.groups import DEFAULT_MIN_SIZE, MAX_GROUPS, Group, automatic_groups, table1_groups
+from mvtc.study.groups import DEFAULT_MIN_SIZE, Group, automatic_groups, table1_groups
 from mvtc.study.methods import DEFAULT_METHODS, methods_for
 from mvtc.study.options import Frozen, Options
 
@@ -69,7 +69,8 @@ class Settings(Options):
         except ValidationError as error:
             faults = [
                 f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}"
-                for fault in error.errors()[:3]
+                + (f", not '{fault['input']}'" if fault["type"].endswith("parsing") else "")
+                for fault in error.errors()[:1]
             ]
             raise InputError(f"{origin} cannot be used. {'; '.join(faults)}.") from error
 
@@ -90,9 +91,5 @@ class Settings(Options):
             # BS-SDL has no tasks: its groups only balance the splits.
             return tuple(Group(sites=(site,)) for site in sorted(set(subjects["site"])))
         if self.groups == "auto":
-            groups = automatic_groups(subjects, self.min_group_size)
-        else:
-            groups = table1_groups() if self.groups == "table1" else self.groups
-        if len(groups) > MAX_GROUPS:
-            raise InputError(f"There are {len(groups)} groups; mvtc takes up to {MAX_GROUPS}. Make them larger.")
-        return groups
+            return automatic_groups(subjects, self.min_group_size)
+        return table1_groups() if self.groups == "table1" else self.groups

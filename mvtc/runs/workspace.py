@@ -30,7 +30,8 @@ def list_runs() -> list[RunFolder]:
     dated = []
     for run in map(RunFolder, {*map(str, (home() / "runs").absolute().glob("*")), *linked}):
         with suppress(InputError):
-            dated.append((run.manifest.created, run))
+            if run.settings:
+                dated.append((run.manifest.created, run))
     return [run for _, run in sorted(dated, key=lambda entry: entry[0], reverse=True)]
 
 

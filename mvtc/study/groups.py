@@ -176,6 +176,10 @@ def parse_groups(rows: Sequence[Mapping[str, str]], origin: str) -> tuple[Group,
     for number, row in enumerate(rows, 1):
         name, sites, sex, *ages = (row.get(column_key(column), "").strip() for column in COLUMNS)
         where = f"{origin}, group {number}"
+        if not (sites or sex or any(ages)):
+            raise InputError(
+                f"{where} has only the name '{name}'. Remove it, or write 'any' as its sex to mean everyone."
+            )
         if sex.casefold() not in (*SEX_WORDS, "", "any"):
             raise InputError(f"{where}: the sex is '{sex}'. Write F, M or any.")
         if bad := [age for age in ages if not is_missing(age) and np.isnan(parse_number(age))]:

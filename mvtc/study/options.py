@@ -42,14 +42,7 @@ class DictionarySetting(Frozen):
 
 
 def _dictionary_candidates() -> tuple[DictionarySetting, ...]:
-    rows = [
-        (3, 40, 0.12, 0.5),
-        (3, 20, 0.12, 0.5),
-        (3, 40, 0.06, 1),
-        (2, 40, 0.12, 1),
-        (1, 40, 0.12, 1),
-        (1, 80, 0.06, 1),
-    ]
+    rows = [(3, 40, 0.12, 0.5), (3, 40, 0.12, 1), (2, 40, 0.12, 0.5), (1, 80, 0.06, 1)]
     return tuple(DictionarySetting(n_blocks=b, n_atoms=a, lambda_g=g, lambda_d=d) for b, a, g, d in rows)
 
 

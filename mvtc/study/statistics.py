@@ -66,3 +66,28 @@ def paired_t_test(differences: Floats, overlap: float = 0.0) -> float:
     if error == 0:
         return 1.0 if differences.mean() == 0 else np.nan
     return float(2 * stdtr(len(differences) - 1, -abs(differences.mean()) / error))
+
+
+def paired_tests(first: pd.DataFrame, second: pd.DataFrame, metric: str) -> tuple[float, float]:
+    """p for two methods' difference: corrected for overlapping folds, and by the papers' plain paired t-test.
+
+    The plain test pairs repeats, or folds where there is one repeat. It takes them for independent, so it overstates.
+    """
+    by_fold = (fold_figures(first, metric) - fold_figures(second, metric)).to_numpy()
+    n_test = len(first) / len(by_fold)
+    n_subjects = 2 * n_test if first["fold"].nunique() == 1 else first["subject"].nunique()
+    by_repeat = by_fold
+    if first["repeat"].nunique() > 1:
+        ours, theirs = (fold_figures(rows.assign(fold=1), metric) for rows in (first, second))
+        by_repeat = (ours - theirs).to_numpy()
+    return paired_t_test(by_fold, n_test / max(n_subjects - n_test, 1)), paired_t_test(by_repeat)
+
+
+def split_summary(predictions: pd.DataFrame, reference: str) -> pd.DataFrame:
+    """The BS-SDL paper's Table 1: each method's mean AUC over the splits, its spread, and tests against `reference`."""
+    rows, theirs = [], predictions[predictions["method"] == reference]
+    for method, ours in predictions.groupby("method", sort=False):
+        areas = fold_figures(ours, "auc")
+        tests = (np.nan, np.nan) if method == reference else paired_tests(ours, theirs, "auc")
+        rows.append((method, areas.mean(), areas.std(), *tests))
+    return pd.DataFrame(rows, columns=["method", "auc", "sd", "p_corrected", "p_plain"])

@@ -42,7 +42,7 @@ def excluded(cohort: Cohort) -> None:
     if cohort.excluded.empty:
         st.success("Nobody was excluded.", icon=":material/check:")
         return
-    st.dataframe(cohort.excluded.rename(columns=str.capitalize), hide_index=True)
+    st.dataframe(cohort.excluded[["subject", "site", "reason"]].rename(columns=str.capitalize), hide_index=True)
     download_table(cohort.excluded, "excluded", cohort.synthetic, "Download the list")
 
 

@@ -1,5 +1,6 @@
 """Elements that several pages use."""
 
+from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
 import pandas as pd
@@ -11,6 +12,7 @@ from mvtc.runs import workspace
 from mvtc.runs.folder import RunFolder
 from mvtc.runs.results import Results
 from mvtc.runs.storage import to_csv
+from mvtc.study.options import Analysis
 from mvtc.ui import state
 
 
@@ -38,36 +40,50 @@ def run_title(run: RunFolder) -> str:
     return f"{run.manifest.name} · {run.manifest.created.astimezone():%d %b %H:%M:%S}"
 
 
-def finished_runs() -> list[RunFolder]:
-    return [run for run in workspace.list_runs() if run.status.state == "finished"]
+def runs_of(analysis: Analysis) -> list[RunFolder]:
+    return [run for run in workspace.list_runs() if run.settings.analysis == analysis]
 
 
-def results_header(title: str) -> Results:
-    """A result page's title with its choice of run."""
-    runs = finished_runs()
+def choose_run(title: str, analysis: Analysis) -> Results | None:
+    """A page's title with its choice among the finished runs."""
+    runs = [run for run in runs_of(analysis) if run.status.state == "finished"]
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title, anchor=False, width="content")
-        if runs:
-            current = state.focused(runs)
-            results = state.results(current)
-            synthetic_badge(results.synthetic)
-            st.space("stretch")
-            titles = [run_title(run) for run in runs]
-            chosen = st.selectbox(
-                "Run",
-                range(len(runs)),
-                runs.index(current),
-                titles.__getitem__,
-                label_visibility="collapsed",
-                width=400,
-            )
-    if not runs:
-        missing("No run has finished yet.", "pages/train.py", "Start or watch one on the Train page")
+        if not runs:
+            return None
+        current = state.focused(runs)
+        results = state.results(current)
+        synthetic_badge(results.synthetic)
+        st.space("stretch")
+        titles = [run_title(run) for run in runs]
+        chosen = st.selectbox(
+            "Run", range(len(runs)), runs.index(current), titles.__getitem__, label_visibility="collapsed", width=340
+        )
     if runs[chosen] is not current:
         state.focus(runs[chosen])
         st.rerun()
     state.pin(current)
+    for warning in results.warnings:
+        st.warning(warning, icon=":material/warning:")
     return results
+
+
+def results_header(title: str) -> Results:
+    return choose_run(title, "connectivity") or missing(
+        "No run has finished yet.", "pages/train.py", "Start or watch one on the Train page"
+    )
+
+
+def show_tabs(views: Mapping[str, Callable[[], None]], key: str) -> None:
+    """Tabs of which only the open one is computed."""
+    for tab, view in zip(st.tabs(list(views), on_change="rerun", key=key), views.values(), strict=True):
+        if tab.open:
+            with tab:
+                view()
+
+
+def p_value(p: float) -> str:
+    return "" if pd.isna(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def download_table(table: pd.DataFrame, name: str, is_synthetic: bool, label: str = "Numbers") -> None:

@@ -8,7 +8,17 @@ from mvtc.cohort import ASD, Cohort
 from mvtc.cohort.tables import column_key
 from mvtc.errors import InputError
 from mvtc.figures import groups as figures
-from mvtc.study.groups import NO_GROUP, Group, assign, groups_table, labels, memberships, parse_groups
+from mvtc.study.groups import (
+    COLUMNS,
+    MAX_GROUPS,
+    NO_GROUP,
+    Group,
+    assign,
+    groups_table,
+    labels,
+    memberships,
+    parse_groups,
+)
 from mvtc.study.similarity import group_similarities
 from mvtc.ui import state
 from mvtc.ui.elements import download_table, show_chart
@@ -19,7 +29,14 @@ _KINDS = {"auto": "Automatic", "table1": "The paper's Table I", "own": "Edited b
 
 def choose_groups(cohort: Cohort) -> None:
     settings = state.settings()
-    groups = settings.groups_for(cohort.subjects)
+    if not isinstance(settings.groups, str):
+        st.session_state[state.OWN_GROUPS] = settings.groups
+
+    def stored(kind: str) -> str | tuple[Group, ...]:
+        if kind != "own":
+            return kind
+        return st.session_state.get(state.OWN_GROUPS) or settings.groups_for(cohort.subjects)[:MAX_GROUPS]
+
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.segmented_control(
             "Groups",
@@ -30,12 +47,18 @@ def choose_groups(cohort: Cohort) -> None:
             **state.setting(
                 "groups",
                 shown=lambda value: value if isinstance(value, str) else "own",
-                stored=lambda kind: groups if kind == "own" else kind,
+                stored=stored,
             ),
         )
         if settings.groups == "auto":
             st.number_input("Smallest group", min_value=2, step=5, width=150, **state.setting("min_group_size"))
+    groups = settings.groups_for(cohort.subjects)
+    if len(groups) > MAX_GROUPS:
+        st.error(f"That makes {len(groups)} groups; mvtc takes up to {MAX_GROUPS}. Make them larger.")
+        return
     assigned = assign(groups, cohort.subjects)
+    if len(set(assigned) - {NO_GROUP}) == 1:
+        st.warning("With one group, γ and η have no effect. Form more groups.", icon=":material/warning:")
     _report_misfits(cohort.subjects, groups)
 
     drawn, edited, compared = st.tabs(["Picture", "Edit", "Similarity"], on_change="rerun", key="groups-tab")
@@ -68,31 +91,33 @@ def _report_misfits(subjects: pd.DataFrame, groups: tuple[Group, ...]) -> None:
 def _edit(subjects: pd.DataFrame, groups: tuple[Group, ...]) -> None:
     assigned = assign(groups, subjects) + 1
     sizes, patients = (np.bincount(assigned, w, len(groups) + 1)[1:] for w in (None, subjects["diagnosis"] == ASD))
-    with st.form("edit-groups", border=False):
-        table = st.data_editor(
-            groups_table(groups).assign(subjects=sizes, asd=patients),
-            num_rows="dynamic",
-            hide_index=True,
-            disabled=["subjects", "asd"],
-            placeholder="",
-            key=f"group-table:{hash(groups)}",
-            column_config={
-                "name": st.column_config.TextColumn("Name"),
-                "sites": st.column_config.TextColumn("Sites", help="Separated by commas. Empty means all."),
-                "sex": st.column_config.SelectboxColumn("Sex", options=["F", "M", "any"]),
-                "age_above": st.column_config.NumberColumn("Older than"),
-                "age_up_to": st.column_config.NumberColumn("Up to age"),
-                "subjects": "Subjects",
-                "asd": "With ASD",
-            },
+    shown = groups_table(groups).assign(subjects=sizes, asd=patients)
+    table = st.data_editor(
+        shown,
+        num_rows="dynamic",
+        hide_index=True,
+        disabled=["subjects", "asd"],
+        placeholder="",
+        key=f"group-table:{hash(groups)}",
+        column_config={
+            "name": st.column_config.TextColumn("Name"),
+            "sites": st.column_config.TextColumn("Sites", help="Separated by commas. Empty means all."),
+            "sex": st.column_config.SelectboxColumn("Sex", options=["F", "M", "any"]),
+            "age_above": st.column_config.NumberColumn("Older than"),
+            "age_up_to": st.column_config.NumberColumn("Up to age"),
+            "subjects": "Subjects",
+            "asd": "With ASD",
+        },
+    )
+    cells = table[list(COLUMNS)].astype(object).fillna("").astype(str).to_numpy()
+    try:
+        edited = parse_groups(
+            [dict(zip(map(column_key, COLUMNS), row, strict=True)) for row in cells if any(row)], "The table"
         )
-        if st.form_submit_button("Use these groups"):
-            cells = table.astype(object).fillna("").astype(str).rename(columns=column_key)
-            try:
-                rows = [dict(zip(cells.columns, row, strict=True)) for row in cells.to_numpy()]
-                state.change({"groups": parse_groups(rows, "The table")})
-            except InputError as error:
-                st.error(plain(str(error)), icon=":material/error:")
-            else:
-                st.rerun()
+    except InputError as error:
+        st.error(plain(f"{error} Until then the groups stay as they were."), icon=":material/error:")
+    else:
+        if edited != groups:
+            state.change({"groups": edited})
+            st.rerun()
     download_table(groups_table(groups), "group-definitions", False, "Download for mvtc run --groups")

@@ -1,10 +1,10 @@
 """Choosing methods, protocol and penalties."""
 
+import re
 from typing import Any
 
 import streamlit as st
 
-from mvtc.cohort.tables import parse_number
 from mvtc.study.methods import all_methods, methods_for
 from mvtc.ui import state
 
@@ -41,11 +41,11 @@ def choose_penalties() -> None:
 
 
 def number_list(label: str, path: str, meaning: str) -> None:
-    def numbers(text: str) -> list[float]:
-        return [parse_number(word.strip(",")) for word in text.replace(";", " ").split()]
+    def numbers(text: str) -> list[str]:
+        return re.findall(r"[^\s,;]+", text)
 
     binding = state.setting(path, lambda values: ", ".join(f"{value:g}" for value in values), numbers)
-    st.text_input(label, help=f"{meaning} Separate the values by a comma and a space.", **binding)
+    st.text_input(label, help=f"{meaning} Separate the values by commas, and use decimal points.", **binding)
 
 
 def choose_methods() -> None:
@@ -70,6 +70,7 @@ def choose_details() -> None:
             "help": "A t-test on the training subjects keeps this many. Empty keeps all.",
         },
         "top_edges": {
+            "placeholder": "",
             "label": "Top connections per fold",
             "help": "A connection counts as selected in a fold when it is among this many of its view's heaviest.",
         },
@@ -77,8 +78,17 @@ def choose_details() -> None:
             "label": "Central tasks Z",
             "help": "How many groups, the largest, take a turn at the centre. Empty means all.",
         },
-        "sparse.n_selected": {"label": "Ensemble size K", "help": "How many classifiers vote in each group."},
-        "seed": {"label": "Seed", "help": "The same seed gives the same folds and the same result.", "min_value": 0},
+        "sparse.n_selected": {
+            "label": "Ensemble size K",
+            "placeholder": "",
+            "help": "How many classifiers vote in each group.",
+        },
+        "seed": {
+            "label": "Seed",
+            "placeholder": "",
+            "help": "The same seed gives the same folds and the same result.",
+            "min_value": 0,
+        },
     }
     columns = st.columns(2)
     for index, (path, words) in enumerate(details.items()):

@@ -1,9 +1,9 @@
 """Everything that the dashboard remembers, and the keys it is under."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -16,7 +16,10 @@ from mvtc.runs.results import Results
 from mvtc.runs.settings import Settings, Source
 from mvtc.ui.text import plain
 
+Value = TypeVar("Value")
+
 _SETTINGS = "settings"
+OWN_GROUPS = "own groups"
 _RUN = "run"
 _WIDGET = "widget:"
 
@@ -106,3 +109,14 @@ def results(run: RunFolder) -> Results:
 @st.cache_resource(max_entries=4, show_spinner=False)
 def _results(path: str, created: str) -> Results:
     return Results(path)
+
+
+def remembered(results: Results, key: Hashable, compute: Callable[[], Value]) -> Value:
+    """Something derived from a finished run, computed once for all tabs and pages."""
+    value: Value = _remembered((results.path, results.manifest.created, key), compute)
+    return value
+
+
+@st.cache_resource(max_entries=200, show_spinner=False, hash_funcs={tuple: repr})
+def _remembered(key: tuple[Hashable, ...], _compute: Callable[[], Any]) -> Any:
+    return _compute()

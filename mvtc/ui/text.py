@@ -14,3 +14,8 @@ def duration(seconds: float) -> str:
     if seconds < 90:
         return f"{seconds:.0f} s"
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+def slug(text: str) -> str:
+    """Users' text made safe as part of a file's name."""
+    return re.sub(r"[^\w-]+", "_", text)[:60]

@@ -1,5 +1,8 @@
 """Starting runs, and watching and managing them."""
 
+from collections.abc import Callable
+from contextlib import suppress
+
 import streamlit as st
 
 from mvtc.cohort import Cohort
@@ -14,6 +17,7 @@ from mvtc.ui.elements import run_title
 from mvtc.ui.sources import typed_path
 from mvtc.ui.text import duration, plain
 
+_RESULT_PAGES = {"connectivity": ["accuracy", "connections"], "dictionary": ["dictionary"]}
 _BADGES = {
     "starting": ":blue-badge[Starting]",
     "running": ":blue-badge[Running]",
@@ -30,11 +34,9 @@ def default_name(cohort: Cohort, settings: Settings) -> str:
 
 
 def launch(settings: Settings, name: str) -> None:
-    """Start a run and go to the Train page."""
     run = workspace.new_run(settings, name)
     start_worker(run)
     state.focus(run)
-    st.switch_page("pages/train.py")
 
 
 def start_button(cohort: Cohort, label: str, name: str = "") -> None:
@@ -43,17 +45,18 @@ def start_button(cohort: Cohort, label: str, name: str = "") -> None:
         try:
             enrol(cohort, settings)
             launch(settings, name.strip() or default_name(cohort, settings))
+            st.switch_page("pages/train.py")
         except InputError as error:
             st.toast(plain(str(error)), icon=":material/error:", duration="long")
 
 
-def list_runs() -> None:
-    """Every run. The list refreshes itself for as long as one is active."""
-    was_active = any(run.status.is_active for run in workspace.list_runs())
+def list_runs(find: Callable[[], list[RunFolder]] = workspace.list_runs) -> None:
+    """A card for each run. They refresh themselves for as long as one is active."""
+    was_active = any(run.status.is_active for run in find())
 
     @st.fragment(run_every=0.7 if was_active else None)
     def refreshing() -> None:
-        runs = workspace.list_runs()
+        runs = find()
         statuses = [run.status for run in runs]
         if any(status.is_active for status in statuses) != was_active:
             st.rerun()
@@ -73,8 +76,9 @@ def _run_card(run: RunFolder, status: Status) -> None:
             label = "Stopping" if is_stopping else "Cancel"
             st.button(label, key=f"cancel:{key}", disabled=is_stopping, on_click=run.cancel_flag.touch)
         elif status.state == "finished":
-            for label, page in (("See accuracy", "accuracy"), ("See connections", "connections")):
-                if st.button(label, key=f"{page}:{key}", type="primary" if page == "connections" else "secondary"):
+            pages = _RESULT_PAGES[run.settings.analysis]
+            for page in pages:
+                if st.button(f"See {page}", key=f"{page}:{key}", type="primary" if page == pages[-1] else "secondary"):
                     state.focus(run)
                     st.switch_page(f"pages/{page}.py")
         elif st.button("Resume", key=f"resume:{key}"):
@@ -86,7 +90,7 @@ def _run_card(run: RunFolder, status: Status) -> None:
         left = "" if status.seconds_left is None else f", about {duration(status.seconds_left)} left"
         st.progress(min(status.progress, 1.0), f"{status.message or 'Starting'}: {status.progress:.0%}{left}")
     elif status.message:
-        st.caption(plain(status.message))
+        st.markdown(plain(status.message))
 
 
 def _manage(run: RunFolder, status: Status) -> None:
@@ -96,21 +100,23 @@ def _manage(run: RunFolder, status: Status) -> None:
         run.rename(name)
         st.rerun()
     st.caption(plain(str(run.path)))
-    if st.button("Reuse its settings", key=f"reuse:{key}"):
+    if run.settings.analysis == "connectivity" and st.button("Reuse its settings", key=f"reuse:{key}"):
         state.change(run.settings.model_dump())
         st.switch_page("pages/configure.py")
     if not workspace.is_own(run):
         st.button("Remove from this list", key=f"unlink:{key}", on_click=workspace.remove, args=(run,))
     elif st.button("Delete", key=f"delete:{key}", disabled=status.is_active, icon=":material/delete:"):
-        _confirm_deletion(run)
+        _confirm_deletion(run, run_title(run))
 
 
 @st.dialog("Delete this run?")
-def _confirm_deletion(run: RunFolder) -> None:
-    st.write(f"**{plain(run_title(run))}** will be gone, with its models and results. Your data is not touched.")
+def _confirm_deletion(run: RunFolder, title: str) -> None:
+    st.write(f"**{plain(title)}** will be gone, with its models and results. Your data is not touched.")
     with st.container(horizontal=True):
         if st.button("Delete for good", type="primary"):
-            workspace.remove(run)
+            # Another tab may have deleted or resumed it since.
+            with suppress(InputError, FileNotFoundError):
+                workspace.remove(run)
             st.rerun()
         if st.button("Keep it"):
             st.rerun()

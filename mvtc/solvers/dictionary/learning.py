@@ -7,7 +7,7 @@ import numpy as np
 
 from mvtc.arrays import Array, Floats, Ints
 from mvtc.solvers.dictionary.coding import Dictionary, encode
-from mvtc.solvers.dictionary.start import cluster_by_subspace, first_atoms
+from mvtc.solvers.dictionary.start import first_blocks
 from mvtc.solvers.dictionary.updates import hinge, update_atoms, weighted_svm
 
 # Neither step need be finished before the other has its turn: each only ever lowers the objective.
@@ -63,8 +63,7 @@ def update(
 def learn(X: Floats, y: Array, owners: Ints, settings: Hyperparameters, random: np.random.Generator) -> Learned:
     """Fit instances X (n_instances, n_dimensions), with their labels and the index of the subject that owns each."""
     shape = (settings.n_blocks, settings.n_atoms)
-    clusters = cluster_by_subspace(X, owners, settings.n_blocks, random)
-    atoms = first_atoms(X, y, clusters, shape, random)
+    atoms, clusters = first_blocks(X, y, owners, shape, random)
     loadings = (X @ atoms.mT).swapaxes(0, 1) * np.eye(settings.n_blocks)[clusters][:, :, None]
     scale = float(np.sqrt((loadings**2).sum() / len(X))) or 1.0
     X, loadings = X / scale, loadings / scale

@@ -8,6 +8,7 @@ from mvtc.solvers.ridge import ridge_solutions
 
 # Relative to an instance's squared length. Small, so that the direction ignores what varies within a subject.
 _RIDGE = 0.1
+_TOO_FEW_TO_BE_PURE = 8
 
 
 def _leading_directions(X: Floats, count: int, random: np.random.Generator, n_passes: int) -> Floats:
@@ -36,17 +37,23 @@ def cluster_by_subspace(X: Floats, owners: Ints, n_clusters: int, random: np.ran
     return np.asarray(np.abs(embedding.T @ (left @ right)).argmax(axis=1))
 
 
-def first_atoms(X: Floats, y: Array, clusters: Ints, shape: tuple[int, int], random: np.random.Generator) -> Floats:
-    """Each block: the direction that best separates the labels, then its cluster's principal directions."""
+def first_blocks(X: Floats, y: Array, owners: Ints, shape: tuple[int, int], random: np.random.Generator) -> tuple[Floats, Ints]:
+    """Atoms, and each instance's block. A block gets the direction that separates the labels, then its own."""
     n_blocks, n_atoms = shape
-    atoms = np.zeros((n_blocks, n_atoms, X.shape[1]))
-    labels = y - y.mean()
     gram = X.T @ X
-    direction = ridge_solutions(gram, labels @ X, [_RIDGE * np.trace(gram) / len(X) + 1e-30])[0]
+    direction = ridge_solutions(gram, (y - y.mean()) @ X, [_RIDGE * np.trace(gram) / len(X) + 1e-30])[0]
     direction /= np.linalg.norm(direction) or 1
+    # A block that holds one label accepts anything, so neither the labels' means nor chance may bring one about.
+    means = np.array([X[y < 0].mean(axis=0), X[y > 0].mean(axis=0)])
+    clusters = cluster_by_subspace(X - means[(y > 0).astype(int)], owners, n_blocks, random)
+    for cluster in np.argsort(np.bincount(clusters, minlength=n_blocks))[:-1]:
+        own = clusters == cluster
+        if len(set(y[own])) == 1 and len(set(owners[own])) < _TOO_FEW_TO_BE_PURE:
+            clusters[own] = np.bincount(clusters[~own]).argmax()
+    rest = X - np.outer(X @ direction, direction)
+    atoms = np.zeros((n_blocks, n_atoms, X.shape[1]))
     for block in range(n_blocks):
-        members = X[clusters == block]
-        members = members - np.outer(members @ direction, direction)
+        members = rest[clusters == block]
         directions = _leading_directions(members, min(n_atoms - 1, len(members)), random, 3)
         atoms[block, : 1 + len(directions)] = [direction, *directions]
-    return atoms
+    return atoms, clusters

@@ -1,0 +1,66 @@
+"""Edges across a circle of regions, grouped by hemisphere and lobe."""
+
+import numpy as np
+import pandas as pd
+
+from mvtc.arrays import Floats
+from mvtc.figures.drawing import Drawing
+from mvtc.figures.style import GREY, LOBE_COLOURS, PLANE, Chart, chart, escaped, lobe_colour
+
+_GAP = 1.6
+_MOST_NAMES = 60
+
+
+def angles(regions: pd.DataFrame) -> Floats:
+    """Clockwise from the top: the right hemisphere from front to back, the midline, then the left one upwards."""
+    lobes = regions["lobe"].map({lobe: n for n, lobe in enumerate(LOBE_COLOURS)}).fillna(len(LOBE_COLOURS)).to_numpy()
+    sides = regions["hemisphere"].map({"Right": 0, "Left": 2}).fillna(1).to_numpy()
+    direction = np.where(sides == 2, -1, 1)
+    order = np.lexsort((direction * np.arange(len(regions)), direction * lobes, sides))
+    starts_group = np.r_[True, np.diff(sides[order] * 100 + lobes[order]) != 0]
+    slots = np.cumsum(1 + _GAP * starts_group)
+    turned = np.empty(len(regions))
+    turned[order] = 2 * np.pi * (slots - (1 + _GAP) / 2) / slots[-1]
+    return turned
+
+
+def circle(drawing: Drawing, height: int = 500) -> Chart:
+    regions, turned = drawing.regions, angles(drawing.regions)
+    points = np.column_stack([np.sin(turned), np.cos(turned)])
+    rims = []
+    for lobe, members in regions.reset_index(drop=True).groupby("lobe", sort=False).indices.items():
+        marker = {"color": lobe_colour(str(lobe)), "size": 6, "symbol": "square"}
+        rims.append(
+            {"x": 1.05 * points[members, 0], "y": 1.05 * points[members, 1], "mode": "markers", "marker": marker}
+            | {"name": escaped([lobe])[0], "hovertext": escaped(regions["name"].iloc[members]), "hoverinfo": "text"}
+            | {"legend": "legend2", "showlegend": lobe != "Unknown"}
+        )
+    # Quadratic curves drawn towards the centre.
+    t = np.linspace(0, 1, 25)[:, None]
+    start, end = points[drawing.ends[:, 0], None], points[drawing.ends[:, 1], None]
+    curves = (1 - t) ** 2 * start + t**2 * end + 2 * t * (1 - t) * 0.12 * (start + end)
+    notes = [
+        {"x": 1.1 * x, "y": 1.1 * y, "text": text, "showarrow": False, "font": {"size": 10}}
+        | {"textangle": float(np.degrees(np.arctan(-y / (x or 1e-9)))), "xanchor": "left" if x > 0 else "right"}
+        | {
+            "yanchor": "bottom" if y > 0 else "top",
+            "xshift": -5 * np.sign(x) * abs(y),
+            "yshift": -5 * np.sign(y) * abs(x),
+        }
+        for (x, y), text in zip(points[drawing.nodes.index], escaped(drawing.nodes["label"]), strict=True)
+        if len(drawing.nodes) <= _MOST_NAMES and height > 400
+    ]
+    if {"Left", "Right"} <= set(regions["hemisphere"]):
+        corners = {"Left": -1.5, "Right": 1.5}
+        notes += [
+            {"x": x, "y": 1.45, "text": side, "showarrow": False, "font": {"color": GREY, "size": 14}}
+            for side, x in corners.items()
+        ]
+    reach = 1.68 if height > 400 else 1.15
+    layout = PLANE | {
+        "xaxis": PLANE["xaxis"] | {"range": [-reach, reach]},
+        "yaxis": PLANE["yaxis"] | {"range": [-reach, reach]},
+    }
+    lobes = {"x": 1, "xanchor": "right", "y": 0, "font": {"size": 11}, "bgcolor": "rgba(0,0,0,0)"}
+    traces = rims + drawing.flat_traces(curves[:, None], [points])
+    return chart(traces, drawing.numbers, drawing.title, height, annotations=notes, legend2=lobes, **layout)

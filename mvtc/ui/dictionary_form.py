@@ -1,0 +1,80 @@
+"""Setting up a BS-SDL run."""
+
+import pandas as pd
+import streamlit as st
+
+from mvtc.errors import InputError
+from mvtc.runs.settings import Settings, Source
+from mvtc.ui import state
+from mvtc.ui.sources import typed_path
+from mvtc.ui.text import plain
+from mvtc.ui.training import launch
+
+_DEMO, _COHORT, _FILES = "Synthetic anatomy demo", "The cohort on the Data page", "Files"
+_PRESETS = {
+    "quick": "Ten half-and-half splits at the settings given here.",
+    "standard": "Ten splits; a fivefold search inside each picks one of these candidates.",
+    "paper": "A hundred splits, as in the paper, each with the inner search.",
+}
+_FIELDS = {
+    "n_blocks": ("Blocks", "How many clusters of instances there can be."),
+    "n_atoms": ("Atoms in a block", "How many patterns describe a cluster."),
+    "lambda_g": ("Block sparsity λG", "Larger values make an instance use fewer blocks."),
+    "lambda_d": ("Supervision λD", "Larger values make the blocks follow the diagnosis more closely."),
+}
+
+
+def training_form() -> None:
+    left, right = st.columns(2, gap="large")
+    with left:
+        choices = [_DEMO, *([_COHORT] if state.has_settings() else []), _FILES]
+        kind = st.radio("Input", choices, **state.kept("dictionary input"))
+        source = _files() if kind == _FILES else state.settings().source if kind == _COHORT else Source(demo="anatomy")
+    with right:
+        preset = st.segmented_control(
+            "Protocol", list(_PRESETS), default="quick", format_func=str.capitalize, required=True,
+            **state.kept("dictionary preset"),
+        )  # fmt: skip
+        st.caption(_PRESETS[preset])
+        defaults = state.settings().dictionary
+        rows = [defaults.fixed] if preset == "quick" else defaults.candidates
+        edited = st.data_editor(
+            pd.DataFrame([row.model_dump() for row in rows]),
+            hide_index=True,
+            num_rows="fixed" if preset == "quick" else "dynamic",
+            column_config={
+                name: st.column_config.NumberColumn(label, help=meaning) for name, (label, meaning) in _FIELDS.items()
+            },
+        ).dropna()
+        rows_given = edited.to_dict("records")
+        changes = {"fixed": next(iter(rows_given), {})} if preset == "quick" else {"candidates": rows_given}
+    if not st.button("Train BS-SDL", type="primary", icon=":material/play_arrow:"):
+        return
+    try:
+        if source is None:
+            raise InputError("Give at least one table, folder or array file.")
+        fields = {"analysis": "dictionary", "source": source, "preset": preset, "dictionary": dict(defaults) | changes}
+        settings = Settings.checked(fields | {"sites": state.settings().sites if kind == _COHORT else ()})
+        if state.has_settings():
+            state.change({"dictionary": settings.dictionary})
+        launch(
+            settings, f"{source.instances[0].name if source.instances else kind.removeprefix('The ')}, BS-SDL {preset}"
+        )
+    except InputError as error:
+        st.error(plain(str(error)), icon=":material/error:")
+    else:
+        st.rerun()
+
+
+def _files() -> Source | None:
+    lines = st.text_area(
+        "Instances, one path a line",
+        help="Each is a table or a folder of NIfTI maps or region series. Or give the one folder that holds them all, "
+        "or one .npz or .mat file.",
+        **state.kept("instances"),
+    )
+    table = st.text_input(
+        "Phenotype table", placeholder="Optional if it lies beside them", **state.kept("instance table")
+    )
+    paths = tuple(filter(None, map(typed_path, lines.splitlines())))
+    return Source(instances=paths, phenotypes=typed_path(table)) if paths else None
