@@ -11,11 +11,13 @@ if TYPE_CHECKING:
     from mvtc.runs.settings import Settings
     from mvtc.solvers.dictionary.estimator import BlockSparseSDL
     from mvtc.solvers.ensemble_estimator import SparseMVTCEnsemble
+    from mvtc.solvers.kernel_estimator import KernelMVMT
     from mvtc.solvers.sparse import solve_mvtc
 
 __all__ = [
     "BlockSparseSDL",
     "InputError",
+    "KernelMVMT",
     "Results",
     "Settings",
     "SparseMVTCEnsemble",
@@ -29,6 +31,7 @@ __all__ = [
 _HOMES = {
     "BlockSparseSDL": "solvers.dictionary.estimator",
     "InputError": "errors",
+    "KernelMVMT": "solvers.kernel_estimator",
     "Results": "runs.results",
     "Settings": "runs.settings",
     "SparseMVTCEnsemble": "solvers.ensemble_estimator",

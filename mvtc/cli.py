@@ -63,12 +63,18 @@ def run(
     groups: Annotated[str | None, typer.Option(help="auto (default), table1, or a CSV file of groups.")] = None,
     preset: Preset = None,
     methods: Methods = None,
+    leave_site_out: Annotated[bool, typer.Option("--leave-site-out", help="Test on each institution in turn.")] = False,
+    permutations: Annotated[int | None, typer.Option(help="Shuffles for a permutation test. Default: none.")] = None,
+    remove: Annotated[str | None, typer.Option(help="Effects to remove, of site,age,sex,motion.")] = None,
+    max_motion: Annotated[float | None, typer.Option(help="Exclude subjects who move more, in mm.")] = None,
 ) -> None:
     """Validate the methods on a cohort, and write metrics, predictions and ranked edges."""
     from mvtc.study.groups import read_groups
 
     chosen = groups if groups in (None, "auto", "table1") else read_groups(Path(str(groups)))
     options = {"sites": _listed(sites), "seed": seed, "groups": chosen, "preset": preset, "methods": _listed(methods)}
+    options |= {"leave_site_out": leave_site_out or None, "permutations": permutations}
+    options |= {"remove": _listed(remove), "max_motion": max_motion}
     _run_to_end(_settings(settings, "connectivity", {"folder": folder, "phenotypes": phenotypes}, options), out)
 
 
@@ -112,6 +118,8 @@ def _run_to_end(settings: "Settings", out: Path) -> None:
         except (CancelledError, KeyboardInterrupt):
             sys.exit("\nStopped. The same command resumes the run.")
     print(results.metrics.to_string(index=False, float_format="{:.3f}".format))
+    if settings.permutations:
+        print(f"\n{results.permutation_test.to_string(index=False, float_format='{:.3f}'.format)}")
     print(f"\n{len(results.subjects)} subjects took part; excluded.csv lists who did not, and why.")
     for warning in results.warnings:
         print(f"Warning: {warning}", file=sys.stderr)

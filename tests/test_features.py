@@ -7,7 +7,6 @@ from sklearn.covariance import ledoit_wolf
 
 from mvtc.features import ConnectivityCohort, Connectomes, fit_screen, to_edges, to_matrix
 from mvtc.features.screening import t_statistics
-from mvtc.features.tangent import tangent_edges, tangent_whitener
 from tests.builders import small_cohort
 
 
@@ -32,7 +31,7 @@ def test_flat_and_identical_regions_give_finite_views():
     for edges in (imaging.fc[0], imaging.hofc[0]):
         assert np.isfinite(edges).all()
         assert not to_matrix(edges)[3].any()
-    assert np.isfinite(imaging.log_covariances).all()
+    assert np.isfinite(imaging.tangent("tangent", [0], np.eye(12))).all()
 
 
 def test_tangent_view_is_the_log_of_whitened_ledoit_wolf_covariances():
@@ -41,7 +40,7 @@ def test_tangent_view_is_the_log_of_whitened_ledoit_wolf_covariances():
     covariances = [ledoit_wolf(zscore(scan))[0] for scan in scans]
     whitener = expm(-np.mean([logm(c) for c in covariances[:4]], axis=0) / 2)
     imaging = Connectomes.of(scans)
-    found = tangent_edges(imaging.covariances([4]), tangent_whitener(imaging.log_covariances[:4]))
+    found = imaging.tangent("tangent", [4], imaging.whitening("tangent", np.arange(4)))
     np.testing.assert_allclose(found[0], to_edges(logm(whitener @ covariances[4] @ whitener)), atol=1e-4)
 
 

@@ -9,9 +9,11 @@ import numpy as np
 from mvtc.arrays import Floats, Ints
 from mvtc.features.connectivity import high_order, ledoit_wolf_shrinkage, pearson
 from mvtc.features.edges import to_edges, to_matrix
-from mvtc.features.tangent import matrix_log
+from mvtc.features.tangent import log_euclidean_whitener, matrix_log, tangent_edges, whitener
 
-VIEW_NAMES = {"fc": "FC", "hofc": "HOFC", "tangent": "Tangent"}
+VIEW_NAMES = {"fc": "FC", "hofc": "HOFC", "tangent": "Tangent", "shrunk": "Shrunk tangent"}
+# Far more than Ledoit and Wolf's rule gives, which takes successive volumes for independent.
+_FIXED_SHRINKAGE = 0.55
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +39,21 @@ class Connectomes:
             hofc[row] = to_edges(high_order(to_matrix(edges.astype(np.float64), 1)))
         return hofc
 
-    def covariances(self, rows: Ints) -> Iterator[Floats]:
-        """The shrunk covariance, (n_regions, n_regions), of each of these subjects."""
-        return (to_matrix((1 - self.shrinkage[row]) * self.fc[row], 1) for row in rows)
+    def covariances(self, rows: Ints, shrinkage: float | None = None) -> Iterator[Floats]:
+        """Each of these subjects' FC, shrunk towards the identity by this much or else by Ledoit and Wolf's rule."""
+        return (to_matrix((1 - (shrinkage or self.shrinkage[row])) * self.fc[row], 1) for row in rows)
 
     @cached_property
-    def log_covariances(self) -> list[Floats]:
-        return [matrix_log(covariance) for covariance in self.covariances(np.arange(len(self.fc)))]
+    def _logs(self) -> list[tuple[Floats, Floats]]:
+        logs = map(matrix_log, self.covariances(np.arange(len(self.fc))))
+        return [(to_edges(log), log.diagonal().copy()) for log in logs]
+
+    def whitening(self, view: str, rows: Ints) -> Floats:
+        """What a tangent view takes from the training subjects: the inverse square root of their mean."""
+        if view == "shrunk":
+            return whitener(to_matrix((1 - _FIXED_SHRINKAGE) * self.fc[rows].mean(axis=0), 1))
+        edges, diagonal = (sum(self._logs[row][part] for row in rows) / len(rows) for part in (0, 1))
+        return log_euclidean_whitener(to_matrix(np.asarray(edges)) + np.diag(diagonal))
+
+    def tangent(self, view: str, rows: Ints, whitening: Floats) -> Floats:
+        return tangent_edges(self.covariances(rows, _FIXED_SHRINKAGE if view == "shrunk" else None), whitening)

@@ -14,16 +14,27 @@ def edge_regions(n_regions: int) -> tuple[Ints, Ints]:
     return first, second
 
 
+@cache
+def _cells(n_regions: int) -> Ints:
+    return np.asarray(np.ravel_multi_index(edge_regions(n_regions), (n_regions, n_regions)))
+
+
+@cache
+def _edge_of_cell(n_edges: int) -> Ints:
+    n_regions = round((1 + np.sqrt(1 + 8 * n_edges)) / 2)
+    first, second = edge_regions(n_regions)
+    edges = np.zeros((n_regions, n_regions), dtype=np.intp)
+    edges[first, second] = edges[second, first] = np.arange(n_edges)
+    return edges
+
+
 def to_edges(matrices: Floats) -> Floats:
     """(..., n_regions, n_regions) to (..., n_edges)."""
-    first, second = edge_regions(matrices.shape[-1])
-    return matrices[..., first, second]
+    return matrices.reshape(*matrices.shape[:-2], -1).take(_cells(matrices.shape[-1]), axis=-1)
 
 
 def to_matrix(edges: Floats, diagonal: float = 0.0) -> Floats:
     """(n_edges,) to a symmetric (n_regions, n_regions)."""
-    n_regions = round((1 + np.sqrt(1 + 8 * len(edges))) / 2)
-    first, second = edge_regions(n_regions)
-    matrix = np.full((n_regions, n_regions), diagonal, dtype=edges.dtype)
-    matrix[first, second] = matrix[second, first] = edges
+    matrix = edges.take(_edge_of_cell(len(edges)))
+    np.fill_diagonal(matrix, diagonal)
     return matrix

@@ -1,4 +1,4 @@
-"""The tangent view: covariances as deviations from the training subjects' mean."""
+"""The tangent views: covariances as deviations from the training subjects' mean."""
 
 from collections.abc import Callable, Iterable
 
@@ -17,13 +17,15 @@ def matrix_log(covariance: Floats) -> Floats:
     return _on_eigenvalues(np.log, covariance)
 
 
-def tangent_whitener(log_covariances: Iterable[Floats]) -> Floats:
-    """The inverse square root of the log-Euclidean mean, (n_regions, n_regions)."""
-    logs = list(log_covariances)
-    mean = sum(logs, start=np.zeros(logs[0].shape)) / len(logs)
-    return _on_eigenvalues(lambda values: np.exp(-values / 2), mean)
+def log_euclidean_whitener(mean_log: Floats) -> Floats:
+    """The inverse square root of the mean whose logarithm is given."""
+    return _on_eigenvalues(lambda values: np.exp(-values / 2), mean_log)
 
 
-def tangent_edges(covariances: Iterable[Floats], whitener: Floats) -> Floats:
+def whitener(mean: Floats) -> Floats:
+    return _on_eigenvalues(lambda values: values**-0.5, mean)
+
+
+def tangent_edges(covariances: Iterable[Floats], whitening: Floats) -> Floats:
     """(n_subjects, n_edges). Each subject is mapped alone, so one subject can be."""
-    return np.array([to_edges(matrix_log(whitener @ c @ whitener)) for c in covariances], dtype=np.float32)
+    return np.array([to_edges(matrix_log(whitening @ c @ whitening)) for c in covariances], dtype=np.float32)

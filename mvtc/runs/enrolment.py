@@ -1,6 +1,7 @@
 """Which subjects of a cohort take part in a run, and in which groups."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,13 @@ from mvtc.cohort import DIAGNOSIS_NAMES
 from mvtc.cohort.cohort import Roster
 from mvtc.errors import InputError
 from mvtc.runs.settings import Settings
+from mvtc.study.folds import institutions
 from mvtc.study.groups import MAX_GROUPS, NO_GROUP, Group, assign
 
 # Fewer would leave some of the ten folds without a diagnosis.
 MIN_PER_DIAGNOSIS = 10
+
+AnyCohort = TypeVar("AnyCohort", bound=Roster)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +28,21 @@ class Enrolment:
     subjects: pd.DataFrame
 
 
+def filter_motion(cohort: AnyCohort, limit: float | None) -> AnyCohort:
+    if limit is None:
+        return cohort
+    motion = cohort.subjects["motion"]
+    if not (motion <= limit).any():
+        raise InputError(f"No subject is known to move {limit:g} mm or less. Raise or remove the limit on head motion.")
+    known = cohort.keep(motion.notna().to_numpy(), "Head motion is unknown, and the run limits it.")
+    return known.keep((known.subjects["motion"] <= limit).to_numpy(), f"Head motion is above {limit:g} mm.")
+
+
 def enrol(cohort: Roster, settings: Settings) -> Enrolment:
     cohort = cohort.at_sites(settings.sites)
+    cohort = filter_motion(cohort, settings.max_motion)
+    if settings.leave_site_out and len(set(institutions(cohort.subjects))) < 2:
+        raise InputError("Leaving a site out needs at least two institutions. Include another site.")
     groups = settings.groups_for(cohort.subjects)
     if len(groups) > MAX_GROUPS:
         raise InputError(f"There are {len(groups)} groups; mvtc takes up to {MAX_GROUPS}. Make them larger.")

@@ -1,13 +1,12 @@
 """Carrying out a run, in this process, on all cores."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, wait
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from filelock import Timeout
-from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
 from mvtc.cohort import Cohort
@@ -17,17 +16,19 @@ from mvtc.features import Connectomes, Instances
 from mvtc.runs.atoms import store_atoms
 from mvtc.runs.enrolment import Enrolment, enrol
 from mvtc.runs.folder import RunFolder, State, Status
+from mvtc.runs.parallel import started
 from mvtc.runs.progress import CancelledError, Progress
 from mvtc.runs.results import Results
 from mvtc.runs.settings import Settings
-from mvtc.runs.storage import is_whole
-from mvtc.study.evaluation import evaluate_split
-from mvtc.study.folds import Split, draw_folds
+from mvtc.runs.storage import is_whole, write_arrays
+from mvtc.runs.units import units_of
+from mvtc.study.folds import draw_folds
 from mvtc.study.methods import DICTIONARY_METHOD, all_methods
 
 Listener = Callable[[Status], None]
 # A page that looks whether the worker lives holds its lock for a moment.
 _LOCK_SECONDS = 2
+_CANCEL_SECONDS = 0.3
 
 
 def run_study(settings: Settings, out: str | Path, listener: Listener = lambda status: None) -> Results:
@@ -55,29 +56,16 @@ def execute(run: RunFolder, listener: Listener = lambda status: None, enrolment:
             progress.publish(Status(state=state, progress=progress.status.progress, message=message))
 
     try:
-        methods = [all_methods()[name] for name in run.settings.methods]
-        # One BLAS thread for each fold: the folds already fill the cores.
+        progress.begin("Reading the cohort")
+        # One BLAS thread for each unit: the units already fill the cores. Only libraries that are loaded obey.
+        all_methods()
         with threadpool_limits(1):
             enrolment = enrolment or enrol(run.settings.load(), run.settings)
             _store_study(run, enrolment, progress)
-            study = run.study
-
-            def evaluate(split: Split) -> None:
-                run.save_fold(split, evaluate_split(study, split, methods, partial(progress.report, split)))
-                progress.report(split, 1)
-
-            pending = [split for split in run.splits if not is_whole(run.fold_path(split))]
-            progress.begin("Training and testing", len(run.splits), len(run.splits) - len(pending))
-            with ThreadPoolExecutor(cpu_count()) as pool:
-                try:
-                    for future in as_completed([pool.submit(evaluate, split) for split in pending]):
-                        future.result()
-                finally:
-                    progress.stopping.set()
-                    pool.shutdown(cancel_futures=True)
+            _do_units(run, progress)
         results = Results(run.path)
         if isinstance(enrolment.cohort, InstanceCohort) and DICTIONARY_METHOD in run.settings.methods:
-            progress.begin("Mapping the atoms back", 1, 0)
+            progress.begin("Mapping the atoms back")
             store_atoms(run, enrolment.cohort)
         results.write_tables()
         progress.publish(Status(state="finished", progress=1))
@@ -95,14 +83,30 @@ def execute(run: RunFolder, listener: Listener = lambda status: None, enrolment:
         run.lock.release()
 
 
+def _do_units(run: RunFolder, progress: Progress) -> None:
+    units = units_of(run)
+    pending, size = [unit for unit in units if not is_whole(unit.path)], sum(unit.size for unit in units)
+    stage = "Timing the solvers" if run.settings.analysis == "timing" else "Training and testing"
+    progress.begin(stage, size, size - sum(unit.size for unit in pending))
+    with started(run, pending, progress) as futures:
+        while futures:
+            for future in wait(futures, _CANCEL_SECONDS, FIRST_COMPLETED).done:
+                unit = futures.pop(future)
+                write_arrays(unit.path, future.result())
+                progress.report(unit.path, unit.size, 1)
+            progress.check()
+
+
 def _store_study(run: RunFolder, enrolment: Enrolment, progress: Progress) -> None:
     if not run.has_study:
         cohort, folds = enrolment.cohort, draw_folds(enrolment.subjects, run.settings)
         if isinstance(cohort, Cohort):
             run.save_study(enrolment, Connectomes.of(cohort.scans), Space("edges", cohort.regions), folds)
         elif isinstance(cohort, InstanceCohort):
-            progress.begin("Comparing the instances", 1, 0)
-            run.save_study(enrolment, Instances.of(cohort, run.path, partial(progress.report, 0)), cohort.space, folds)
+            progress.begin("Comparing the instances")
+            run.save_study(
+                enrolment, Instances.of(cohort, run.path, partial(progress.report, 0, 1)), cohort.space, folds
+            )
     elif changed := set(enrolment.cohort.fingerprints().items()) ^ set(run.subjects["sha256"].items()):
         raise InputError(
             f"The input has changed since this run began (subject {min(changed)[0]}, for one). "

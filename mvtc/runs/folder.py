@@ -24,7 +24,6 @@ from mvtc.features import Connectomes, Instances
 from mvtc.runs.enrolment import Enrolment
 from mvtc.runs.settings import Settings
 from mvtc.runs.storage import read_arrays, table_arrays, write_arrays, write_atomically
-from mvtc.study.evaluation import FoldResult
 from mvtc.study.folds import Split, splits_of
 from mvtc.study.groups import Group
 from mvtc.study.options import Frozen
@@ -185,15 +184,6 @@ class RunFolder:
     def fold_path(self, split: Split) -> Path:
         name = "refit" if split.is_refit else f"repeat{split.repeat:03d}-fold{split.fold:02d}"
         return self.path / "folds" / f"{name}.npz"
-
-    def save_fold(self, split: Split, result: FoldResult) -> None:
-        arrays = {f"seconds/{stage}": np.array(seconds) for stage, seconds in result.seconds.items()}
-        for method, outcome in result.outcomes.items():
-            edges = outcome.edges._asdict() if outcome.edges else {}
-            for kind, named in (("model", outcome.model), ("variants", outcome.variants), ("edges", edges)):
-                arrays |= {f"{kind}/{method}/{name}": array for name, array in named.items()}
-            arrays[f"scores/{method}"] = outcome.scores
-        write_arrays(self.fold_path(split), arrays)
 
     def read_fold(self, split: Split, prefix: str) -> dict[str, Array]:
         return read_arrays(self.fold_path(split), prefix)

@@ -14,33 +14,35 @@ class CancelledError(Exception):
 
 
 class Progress:
-    """Adds up the shares done of `n_units` units of work, of which `n_done` were done before."""
+    """Adds up the work done in each stage of a run."""
 
     def __init__(self, run: RunFolder, listener: Callable[[Status], None]) -> None:
         self._run, self._listener = run, listener
         self._lock, self.stopping = Lock(), Event()
         self.status = Status()
-        self.begin("Reading the cohort", 1, 0)
 
-    def begin(self, message: str, n_units: int, n_done: int) -> None:
-        self._n_units, self._n_done, self._message = n_units, n_done, message
-        self._shares: dict[Hashable, float] = {}
+    def begin(self, message: str, size: float = 1, done_before: float = 0) -> None:
+        self._size, self._done_before, self._message = size, done_before, message
+        self._done: dict[Hashable, float] = {}
         self._started, self._reported = time.monotonic(), 0.0
-        self.publish(Status(state="running", progress=n_done / n_units, message=message))
+        self.stopping.clear()
+        self.publish(Status(state="running", progress=done_before / size, message=message))
 
-    def report(self, unit: Hashable, share: float) -> None:
+    def check(self) -> None:
         if self.stopping.is_set() or self._run.cancel_flag.exists():
             raise CancelledError
+
+    def report(self, unit: Hashable, size: float, share: float) -> None:
+        """This share of one unit of this size is done."""
+        self.check()
         with self._lock:
-            self._shares[unit] = share
-            now, done = time.monotonic(), sum(self._shares.values())
+            self._done[unit] = size * share
+            now, done = time.monotonic(), sum(self._done.values())
             if done and now - self._reported >= _REPORT_SECONDS:
                 self._reported = now
-                progress = (self._n_done + done) / self._n_units
-                seconds_left = (now - self._started) / done * self._n_units * (1 - progress)
-                self.publish(
-                    Status(state="running", progress=progress, seconds_left=seconds_left, message=self._message)
-                )
+                progress = (self._done_before + done) / self._size
+                left = (now - self._started) / done * self._size * (1 - progress)
+                self.publish(Status(state="running", progress=progress, seconds_left=left, message=self._message))
 
     def publish(self, status: Status) -> None:
         self.status = status

@@ -7,12 +7,14 @@ import pandas as pd
 
 from mvtc.runs.atoms import LearnedDictionary
 from mvtc.runs.folder import RunFolder
-from mvtc.runs.storage import to_csv, write_atomically
+from mvtc.runs.storage import read_arrays, to_csv, write_atomically
+from mvtc.runs.units import permutation_units, timing_units
 from mvtc.study.folds import Split
 from mvtc.study.groups import labels
 from mvtc.study.method import EdgeWeights, Model
 from mvtc.study.methods import DICTIONARY_METHOD
-from mvtc.study.metrics import metrics_table
+from mvtc.study.metrics import POOLED, metrics_table
+from mvtc.study.permutation import p_value
 from mvtc.study.ranking import rank_edges
 
 EDGE_COLUMNS = ["view", "roi1", "roi2", "frequency", "weight", "consistency", "screened"]
@@ -113,9 +115,43 @@ class Results(RunFolder):
         return pd.DataFrame(rows)
 
     @cached_property
+    def permuted(self) -> pd.DataFrame:
+        """One row a permutation, with each method's pooled AUC."""
+        return pd.DataFrame(
+            [{k: float(v) for k, v in read_arrays(unit.path).items()} for unit in permutation_units(self)]
+        )
+
+    @cached_property
+    def permutation_test(self) -> pd.DataFrame:
+        """The first repeat's AUC against the permutations', which are single repeats too."""
+        first = metrics_table(self.predictions[self.predictions["repeat"] == 1])
+        observed = first[first["site"] == POOLED].set_index("method")["auc"]
+        rows = [
+            (name, observed[str(name)], null.mean(), p_value(observed[str(name)], null.to_numpy()))
+            for name, null in self.permuted.items()
+        ]
+        return pd.DataFrame(rows, columns=["method", "auc", "null_auc", "p"])
+
+    @cached_property
+    def stage_seconds(self) -> pd.DataFrame:
+        """Seconds of one core by stage, summed over folds."""
+        folds = pd.DataFrame(
+            [{k: float(v) for k, v in self.read_fold(split, "seconds/").items()} for split in self.splits]
+        )
+        return folds.sum().sort_values(ascending=False).rename_axis("stage").reset_index(name="seconds")
+
+    @cached_property
+    def timings(self) -> dict[str, pd.DataFrame]:
+        """A timing run's tables."""
+        curves, *sized = (pd.DataFrame(read_arrays(unit.path)) for unit in timing_units(self))
+        return {"timing": pd.concat(sized, ignore_index=True), "convergence": curves}
+
+    @cached_property
     def warnings(self) -> list[str]:
         """What a reader of these results must be told."""
-        notes = []
+        notes: list[str] = []
+        if self.settings.analysis == "timing":
+            return notes
         if n_missing := sum(int((~present).sum()) for present in self.stored("imaging/present").values()):
             notes.append(f"{n_missing} instances were missing or unusable. Their subjects take part with the rest.")
         if sparse := [name for name in self.settings.methods if name.startswith("sparse-mvtc")]:
@@ -132,7 +168,9 @@ class Results(RunFolder):
                 )
         return notes
 
-    def write_tables(self) -> None:
+    def _tables(self) -> dict[str, pd.DataFrame]:
+        if self.settings.analysis == "timing":
+            return self.timings
         subjects = self.subjects.assign(group=np.array(self.group_labels)[self.subjects["group"]])
         tables = {
             "metrics": self.metrics,
@@ -144,6 +182,9 @@ class Results(RunFolder):
             tables["edges"] = self.ranking()[EDGE_COLUMNS]
         elif DICTIONARY_METHOD in self.settings.methods:
             tables |= {"blocks": self.dictionary.instances, "missing": self.dictionary.missing}
-        for name, table in tables.items():
+        return tables | ({"permutation": self.permutation_test} if self.settings.permutations else {})
+
+    def write_tables(self) -> None:
+        for name, table in self._tables().items():
             labelled = table.assign(data="synthetic") if self.synthetic else table
             write_atomically(self.path / f"{name}.csv", to_csv(labelled))

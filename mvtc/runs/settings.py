@@ -45,6 +45,7 @@ class Settings(Options):
     sites: tuple[str, ...] = ()
     groups: Literal["auto", "table1"] | tuple[Group, ...] = "auto"
     min_group_size: int = Field(default=DEFAULT_MIN_SIZE, ge=2)
+    max_motion: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     methods: tuple[str, ...] = Field(default=("default",), min_length=1, validate_default=True)
 
     @field_validator("methods")

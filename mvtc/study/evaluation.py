@@ -29,7 +29,11 @@ class FoldResult:
 
 
 def evaluate_split(
-    study: Study, split: Split, methods: Sequence[Method], report: Callable[[float], None] = lambda share: None
+    study: Study,
+    split: Split,
+    methods: Sequence[Method],
+    report: Callable[[float], None] = lambda share: None,
+    with_details: bool = True,
 ) -> FoldResult:
     """Run the methods on one split. `report` gets the share done after each step, and may raise to stop."""
     stopwatch, key = Stopwatch(), (split.repeat, split.fold)
@@ -57,7 +61,7 @@ def evaluate_split(
             outcomes[method.name] = Outcome(
                 model,
                 scores=np.empty(0) if split.is_refit else method.score(training, model, test),
-                variants={} if split.is_refit else method.variants(training, model, test),
-                edges=method.edge_weights(training, model),
+                variants=method.variants(training, model, test) if with_details and not split.is_refit else {},
+                edges=method.edge_weights(training, model) if with_details else None,
             )
     return FoldResult(outcomes, dict(stopwatch.seconds))

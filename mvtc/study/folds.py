@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mvtc.arrays import Ints
+from mvtc.arrays import Array, Ints
 from mvtc.study.options import Options
+
+_SAMPLES = r"^(?:ABIDEII-)?(UM|UCLA|LEUVEN|NYU|KKI|OHSU|CMU|MAX_?MUN|SDSU|OLIN|USM)(?:_[1-9a-d])?$"
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +33,16 @@ def stratified_folds(subjects: pd.DataFrame, n_folds: int, random: np.random.Gen
     return folds
 
 
-def draw_folds(subjects: pd.DataFrame, options: Options) -> Ints:
+def institutions(subjects: pd.DataFrame) -> Array:
+    """Each subject's site, with ABIDE's samples from one institution, such as UM_1 and UM_2, under one name."""
+    return subjects["site"].str.replace(_SAMPLES, r"\1", regex=True, case=False).to_numpy(dtype=str)
+
+
+def draw_folds(subjects: pd.DataFrame, options: Options, key: tuple[int, ...] = ()) -> Ints:
     """The fold, from 1, that tests each subject in each repeat: (n_repeats, n_subjects). 0 only trains."""
-    randoms = (np.random.default_rng([options.seed, repeat]) for repeat in range(options.n_repeats))
+    if options.leave_site_out:
+        return np.tile(1 + np.unique(institutions(subjects), return_inverse=True)[1], (options.n_repeats, 1))
+    randoms = (np.random.default_rng([options.seed, *key, repeat]) for repeat in range(options.n_repeats))
     if options.analysis == "dictionary":
         return np.array([stratified_folds(subjects, 2, random) for random in randoms])
     return np.array([1 + stratified_folds(subjects, options.n_folds, random) for random in randoms])

@@ -24,6 +24,14 @@ class EdgeWeights(NamedTuple):
     weights: Floats
 
 
+class Contributions(NamedTuple):
+    """What each edge adds to each subject's score, (n_subjects, n_edges). The rest of a score is its base rate."""
+
+    view: Array
+    edge: Ints
+    values: Floats
+
+
 @dataclass(frozen=True)
 class Method(ABC):
     """A method holds no state: what it learns is in the model, which with its training set scores anyone."""
@@ -33,6 +41,8 @@ class Method(ABC):
     description: str
     order: int
     analysis: ClassVar[Analysis] = "connectivity"
+    # Methods that spend their time in Python need processes, not threads, to use several cores.
+    holds_gil: ClassVar[bool] = False
 
     @abstractmethod
     def trial(self, training: Training, validation: Sample) -> Floats:
@@ -49,6 +59,9 @@ class Method(ABC):
     def edge_weights(self, training: Training, model: Model) -> EdgeWeights | None:
         return None
 
+    def contributions(self, training: Training, model: Model, sample: Sample) -> Contributions | None:
+        return None
+
     def variants(self, training: Training, model: Model, sample: Sample) -> dict[str, Floats]:
         """Scores of named parts or reductions of the model, to be shown beside it."""
         return {}
@@ -61,6 +74,10 @@ def best_candidate(y: Ints, trials: Floats) -> tuple[int, Floats]:
 
 
 Setting = Mapping[str, Any]
+
+
+def setting_of(model: Model) -> Setting:
+    return {key: value.tolist() for key, value in model.items()}
 
 
 class TunedMethod(Method):
@@ -82,5 +99,4 @@ class TunedMethod(Method):
         return {key: np.asarray(value) for key, value in self.grid(training)[best].items()}
 
     def score(self, training: Training, model: Model, sample: Sample) -> Floats:
-        setting = {key: value.tolist() for key, value in model.items()}
-        return np.asarray(self.predict(training, sample, [setting])[0])
+        return np.asarray(self.predict(training, sample, [setting_of(model)])[0])

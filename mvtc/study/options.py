@@ -3,12 +3,15 @@
 from itertools import product
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 Strength = Annotated[float, Field(ge=0, le=1e9, allow_inf_nan=False)]
 Strengths = Annotated[tuple[Strength, ...], Field(min_length=1, max_length=12)]
+Distinct = AfterValidator(lambda values: tuple(dict.fromkeys(values)))
 Preset = Literal["quick", "standard", "paper"]
-Analysis = Literal["connectivity", "dictionary"]
+Analysis = Literal["connectivity", "dictionary", "timing"]
+View = Literal["fc", "hofc", "tangent"]
+Confound = Literal["site", "age", "sex", "motion"]
 
 
 class Frozen(BaseModel):
@@ -24,6 +27,7 @@ class SparseOptions(Frozen):
     gammas: Strengths = (0.03, 0.1, 0.3)
     eta_ratios: Strengths = (10.0, 100.0, 300.0)
     thetas: Strengths = (0.01, 0.1, 1.0)
+    views: Annotated[tuple[View, ...], Field(min_length=1), Distinct] = ("fc", "hofc")
     n_screened: int | None = Field(default=300, ge=1)
     n_central: int | None = Field(default=None, ge=1)
     n_selected: int = Field(default=3, ge=1)
@@ -61,6 +65,9 @@ class Options(Frozen):
     sparse: SparseOptions = SparseOptions()
     dictionary: DictionaryOptions = DictionaryOptions()
     repeats: int | None = Field(default=None, ge=1, le=999)
+    leave_site_out: bool = False
+    permutations: int = Field(default=0, ge=0, le=9999)
+    remove: Annotated[tuple[Confound, ...], Distinct] = ()
     top_edges: int = Field(default=50, ge=1)
 
     @property
@@ -75,4 +82,4 @@ class Options(Frozen):
     def n_repeats(self) -> int:
         if self.analysis == "dictionary":
             return self.repeats or (100 if self.preset == "paper" else 10)
-        return self.repeats or (10 if self.preset == "paper" else 1)
+        return 1 if self.leave_site_out else self.repeats or (10 if self.preset == "paper" else 1)

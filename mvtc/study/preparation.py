@@ -1,29 +1,46 @@
 """Features for any subjects, by transformations that are fitted on the training subjects alone."""
 
+import numpy as np
+
 from mvtc.arrays import Floats
 from mvtc.features import Screen, fit_screen
-from mvtc.features.tangent import tangent_edges, tangent_whitener
+from mvtc.features.confounds import covariate_matrix
 from mvtc.study.groups import scoring_shares
 from mvtc.study.samples import Sample, Training, shared
 
 
 @shared
-def _whitener(training: Training) -> Floats:
-    logs = training.sample.connectomes.log_covariances
-    return tangent_whitener(logs[row] for row in training.sample.rows)
+def _whitening(training: Training, name: str) -> Floats:
+    return training.sample.connectomes.whitening(name, training.sample.rows)
+
+
+@shared
+def raw_view(training: Training, sample: Sample, name: str) -> Floats:
+    if name in ("fc", "hofc"):
+        return (sample.connectomes.fc if name == "fc" else sample.connectomes.hofc)[sample.rows]
+    with training.stopwatch.stage("Tangent views"):
+        return sample.connectomes.tangent(name, sample.rows, _whitening(training, name))
+
+
+@shared
+def _confound_effects(training: Training, name: str) -> Floats:
+    known = training.sample.subjects
+    design = covariate_matrix(known, known, training.options.remove)
+    return np.asarray(np.linalg.pinv(design, rcond=1e-8).astype(np.float32) @ raw_view(training, training.sample, name))
 
 
 @shared
 def view(training: Training, sample: Sample, name: str) -> Floats:
-    """One view of a sample, (n_subjects, n_edges)."""
-    if name == "tangent":
-        with training.stopwatch.stage("Tangent view"):
-            return tangent_edges(sample.connectomes.covariances(sample.rows), _whitener(training))
-    return (sample.connectomes.fc if name == "fc" else sample.connectomes.hofc)[sample.rows]
+    """One view of a sample, (n_subjects, n_edges), less the effects that the options remove."""
+    values = raw_view(training, sample, name)
+    if not training.options.remove:
+        return values
+    design = covariate_matrix(training.sample.subjects, sample.subjects, training.options.remove)
+    return np.asarray(values - design.astype(np.float32) @ _confound_effects(training, name))
 
 
 def screened_views(training: Training) -> tuple[str, ...]:
-    return ("fc", "hofc")
+    return training.options.sparse.views
 
 
 @shared
@@ -43,3 +60,14 @@ def screened(training: Training, sample: Sample) -> Floats:
 def task_shares(training: Training, sample: Sample) -> Floats:
     """Which tasks score each subject, (n_subjects, n_tasks)."""
     return scoring_shares(training.groups, training.trained_groups, sample.subjects)
+
+
+@shared
+def view_kernels(training: Training, sample: Sample) -> Floats:
+    """Each screened view's inner products with the training subjects, (n_views, n_subjects, n_training)."""
+    new, known = (split_views(training, screened(training, who)) for who in (sample, training.sample))
+    return np.array([rows @ others.T for rows, others in zip(new, known, strict=True)])
+
+
+def split_views(training: Training, X: Floats) -> list[Floats]:
+    return np.split(X, np.cumsum(screen(training).view_sizes)[:-1], axis=1)

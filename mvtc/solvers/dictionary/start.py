@@ -20,13 +20,20 @@ def _leading_directions(X: Floats, count: int, random: np.random.Generator, n_pa
     return np.asarray((basis @ np.linalg.eigh(scores.T @ scores).eigenvectors[:, ::-1][:, :count]).T)
 
 
-def cluster_by_subspace(X: Floats, owners: Ints, n_clusters: int, random: np.random.Generator) -> Ints:
+def cluster_by_subspace(X: Floats, y: Array, owners: Ints, n_clusters: int, random: np.random.Generator) -> Ints:
     """Spectral clustering of instances by their smallest angles to other subjects' instances."""
     if n_clusters == 1 or len(X) <= n_clusters:
         return np.arange(len(X)) % n_clusters
-    unit = (X / (np.linalg.norm(X, axis=1, keepdims=True) + 1e-30)).astype(np.float32)
+    # A block that holds one label accepts anything, so the labels' means must not decide the clusters.
+    centred = X - np.array([X[y < 0].mean(axis=0), X[y > 0].mean(axis=0)])[(y > 0).astype(int)]
+    unit = (centred / (np.linalg.norm(centred, axis=1, keepdims=True) + 1e-30)).astype(np.float32)
     # A subject's own instances are nearly alike, and would only link to each other.
-    affinity = (unit @ unit.T) ** 2 * (owners[:, None] != owners)
+    cosines, is_other = unit @ unit.T, owners[:, None] != owners
+    for label in (-1, 1):
+        # Centring has left a label's instances slightly opposed, which would also bind them.
+        if (pairs := np.outer(y == label, y == label) & is_other).any():
+            cosines[pairs] -= cosines[pairs].mean()
+    affinity = cosines**2 * is_other
     n_weak = len(X) - 1 - len(X) // (3 * n_clusters)
     affinity *= affinity >= np.partition(affinity, n_weak, axis=1)[:, [n_weak]]
     affinity += affinity.T + np.float32(1e-3 * affinity.mean() + 1e-20)
@@ -37,15 +44,16 @@ def cluster_by_subspace(X: Floats, owners: Ints, n_clusters: int, random: np.ran
     return np.asarray(np.abs(embedding.T @ (left @ right)).argmax(axis=1))
 
 
-def first_blocks(X: Floats, y: Array, owners: Ints, shape: tuple[int, int], random: np.random.Generator) -> tuple[Floats, Ints]:
+def first_blocks(
+    X: Floats, y: Array, owners: Ints, shape: tuple[int, int], random: np.random.Generator
+) -> tuple[Floats, Ints]:
     """Atoms, and each instance's block. A block gets the direction that separates the labels, then its own."""
     n_blocks, n_atoms = shape
     gram = X.T @ X
     direction = ridge_solutions(gram, (y - y.mean()) @ X, [_RIDGE * np.trace(gram) / len(X) + 1e-30])[0]
     direction /= np.linalg.norm(direction) or 1
-    # A block that holds one label accepts anything, so neither the labels' means nor chance may bring one about.
-    means = np.array([X[y < 0].mean(axis=0), X[y > 0].mean(axis=0)])
-    clusters = cluster_by_subspace(X - means[(y > 0).astype(int)], owners, n_blocks, random)
+    clusters = cluster_by_subspace(X, y, owners, n_blocks, random)
+    # A small cluster may hold one label by chance. It joins the largest.
     for cluster in np.argsort(np.bincount(clusters, minlength=n_blocks))[:-1]:
         own = clusters == cluster
         if len(set(y[own])) == 1 and len(set(owners[own])) < _TOO_FEW_TO_BE_PURE:

@@ -7,7 +7,7 @@ from pkgutil import iter_modules
 from mvtc.study.method import Method
 from mvtc.study.options import Analysis
 
-DEFAULT_METHODS = ("sparse-mvtc-e", "tangent-ridge", "covariates")
+DEFAULT_METHODS = ("sparse-mvtc-e", "kernel-mvmt", "tangent-ridge", "covariates")
 DICTIONARY_METHOD = "bs-sdl"
 BASELINE = "covariates"
 
@@ -21,4 +21,5 @@ def all_methods() -> dict[str, Method]:
 
 
 def methods_for(analysis: Analysis) -> list[str]:
-    return [name for name, method in all_methods().items() if method.analysis == analysis]
+    is_dictionary = analysis == "dictionary"
+    return [name for name, method in all_methods().items() if (method.analysis == "dictionary") == is_dictionary]

@@ -58,7 +58,7 @@ class SubjectSVM(TunedMethod):
 
     is_single: bool
     is_gaussian: bool
-    analysis = "dictionary"
+    analysis, holds_gil = "dictionary", True
 
     def grid(self, training: Training) -> Sequence[Setting]:
         n = len(training.sample.instances.names)
@@ -76,7 +76,7 @@ class SubjectSVM(TunedMethod):
 class InstanceEnsemble(TunedMethod):
     """Linear SVMs, each on one instance drawn for each subject, averaged over members and test instances."""
 
-    analysis = "dictionary"
+    analysis, holds_gil = "dictionary", True
 
     def grid(self, training: Training) -> Sequence[Setting]:
         return [{"cost": cost} for cost in _COSTS]

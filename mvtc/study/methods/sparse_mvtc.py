@@ -1,14 +1,17 @@
 """Sparse-MVTC-E, and the two simpler ways of combining the same fits."""
 
 from abc import abstractmethod
+from dataclasses import fields
+from itertools import product
 
 import numpy as np
 
 from mvtc.arrays import Floats, Ints
+from mvtc.features import Screen
 from mvtc.solvers.ensemble import bootstrap_counts, choose_central_tasks, combine, ensemble_shares, member_scores
 from mvtc.solvers.sparse import Penalty, Problem, Solution, solve_path
-from mvtc.study.method import EdgeWeights, Method, Model, best_candidate
-from mvtc.study.preparation import screen, screened, screened_views, task_shares
+from mvtc.study.method import Contributions, EdgeWeights, Method, Model, best_candidate
+from mvtc.study.preparation import screen, screened, screened_views, task_shares, view
 from mvtc.study.samples import Sample, Training, shared
 
 
@@ -77,8 +80,14 @@ class _Combination(Method):
         }
 
     def score(self, training: Training, model: Model, sample: Sample) -> Floats:
-        X = screened(training, sample)
-        return np.asarray(member_scores(X, task_shares(training, sample), model["weights"][None])[0])
+        return np.asarray(self.contributions(training, model, sample).values.sum(axis=1))
+
+    def contributions(self, training: Training, model: Model, sample: Sample) -> Contributions:
+        names, kept = screened_views(training), Screen(*(model[field.name] for field in fields(Screen)))
+        X = kept.transform([view(training, sample, name) for name in names])
+        return Contributions(
+            np.array(names)[kept.view], kept.edge, X * (task_shares(training, sample) @ model["weights"])
+        )
 
 
 class Ensemble(_Combination):
@@ -107,8 +116,26 @@ class Transfer(_Combination):
         return np.where(own.any(axis=1, keepdims=True), own, 1 / len(errors))
 
 
+class Ablation(_Combination):
+    """The paper's Fig. 2: the first central task's fit, and the same with some of its three terms switched off."""
+
+    def shares(self, training: Training, errors: Floats, counts: Floats) -> Floats:
+        return np.tile(np.eye(len(errors))[0], (len(training.trained_groups), 1))
+
+    def variants(self, training: Training, model: Model, sample: Sample) -> dict[str, Floats]:
+        switches = np.array(list(product((True, False), repeat=3)))
+        penalties = [Penalty(*row) for row in (switches * model["penalty"]).tolist()]
+        fits = dict(solve_path(sparse_problem(training), penalties, _centrals(training)[:1]))
+        X, shares = screened(training, sample), task_shares(training, sample)
+        return {
+            " ".join(np.array(["γ", "η", "θ"])[kept]) or "none": member_scores(X, shares, fits[index].weights)[0]
+            for index, kept in enumerate(switches)
+        }
+
+
 METHODS = [
     Ensemble("sparse-mvtc-e", "Sparse-MVTC-E", "The best few central tasks' classifiers for each group.", 0),
     Average("sparse-mvtc", "Sparse-MVTC", "The mean of all central tasks' classifiers.", 10),
     Transfer("sparse-mvtc-tr", "Sparse-MVTC-Tr", "Each group scored by the fit in which it is central.", 11),
+    Ablation("ablation", "One central task", "Sparse-MVTC on its first central task, also without γ, η or θ.", 12),
 ]

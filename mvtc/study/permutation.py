@@ -1,0 +1,41 @@
+"""The permutation test: the whole pipeline again, on diagnoses shuffled within groups."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mvtc.arrays import Floats
+from mvtc.study.evaluation import evaluate_split
+from mvtc.study.folds import draw_folds, splits_of
+from mvtc.study.method import Method
+from mvtc.study.metrics import auc
+from mvtc.study.samples import Study
+
+
+def shuffled(study: Study, number: int) -> Study:
+    """Each group keeps its share of ASD, so what a model learns from base rates alone stays in the null."""
+    random = np.random.default_rng([study.options.seed, number, 3])
+    diagnoses = study.subjects.groupby("group")["diagnosis"].transform(lambda own: random.permutation(own.to_numpy()))
+    return replace(study, subjects=study.subjects.assign(diagnosis=diagnoses))
+
+
+def permuted_auc(
+    study: Study, number: int, methods: Sequence[Method], report: Callable[[float], None]
+) -> dict[str, Floats]:
+    """Each method's pooled AUC in one repeat, with folds drawn anew for the shuffled diagnoses."""
+    null = shuffled(study, number)
+    splits = splits_of(draw_folds(null.subjects, null.options, (number, 4))[:1])[:-1]
+    scores = np.full((len(methods), len(null.subjects)), np.nan)
+    for done, split in enumerate(splits):
+        result = evaluate_split(
+            null, split, methods, lambda share, done=done: report((done + share) / len(splits)), False
+        )  # type: ignore[misc]
+        scores[:, split.test] = [outcome.scores for outcome in result.outcomes.values()]
+    tested = ~np.isnan(scores[0])
+    areas = auc(null.subjects["diagnosis"].to_numpy()[tested], scores[:, tested])
+    return {method.name: np.asarray(area) for method, area in zip(methods, areas, strict=True)}
+
+
+def p_value(observed: float, null: Floats) -> float:
+    return float((1 + (null >= observed).sum()) / (1 + len(null)))
