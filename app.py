@@ -13,6 +13,7 @@ def navigate() -> None:
             st.Page("pages/configure.py", title="Configure", icon=":material/tune:"),
             st.Page("pages/train.py", title="Train", icon=":material/play_circle:"),
             st.Page("pages/accuracy.py", title="Accuracy", icon=":material/target:"),
+            st.Page("pages/timing.py", title="Timing", icon=":material/timer:"),
             st.Page("pages/connections.py", title="Connections", icon=":material/hub:"),
             st.Page("pages/dictionary.py", title="Dictionary", icon=":material/grid_view:"),
         ]

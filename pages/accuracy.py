@@ -1,22 +1,24 @@
 """How well each method classifies subjects that it never saw."""
 
+from functools import partial
+
 import streamlit as st
 
-from mvtc.figures.accuracy import roc_curves
-from mvtc.study.methods import all_methods
-from mvtc.study.metrics import METRICS
-from mvtc.study.verdict import verdict
-from mvtc.ui.elements import download_table, results_header, show_chart
+from mvtc.study.verdict import verdicts
+from mvtc.ui import accuracy_view as views
+from mvtc.ui import state
+from mvtc.ui.elements import results_header, show_tabs
 
 results = results_header("Accuracy")
-st.markdown(f"#### {verdict(results.predictions, results.settings.methods[0])}")
-left, right = st.columns([3, 2])
-with left:
-    table = results.metrics.assign(method=[all_methods()[name].label for name in results.metrics["method"]])
-    st.dataframe(table.round(3).rename(columns=METRICS), hide_index=True)
-    download_table(results.metrics, "metrics", results.synthetic)
-with right:
-    show_chart(roc_curves(results.predictions), "roc", results.synthetic)
-if "sparse-mvtc-e" in results.settings.methods:
-    with st.expander("Settings chosen and convergence, by fold"):
-        st.dataframe(results.convergence("sparse-mvtc-e"), hide_index=True)
+first, *others = state.remembered(results, "verdicts", lambda: verdicts(results.predictions))
+st.markdown(f"**{first}** {' '.join(others)}")
+tabs = {
+    "Table": views.tables,
+    "ROC and confusion": views.curves,
+    "By group": views.groups,
+    "Ensemble and ablation": views.parts,
+    "Settings chosen": views.search,
+    "Permutation test": views.permutations,
+    "Two runs": views.two_runs,
+}
+show_tabs({name: partial(view, results) for name, view in tabs.items()}, "accuracy-tab")

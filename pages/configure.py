@@ -2,9 +2,12 @@
 
 import streamlit as st
 
-from mvtc.ui import model_settings
+from mvtc.errors import InputError
+from mvtc.runs.enrolment import filter_motion
+from mvtc.ui import model_settings, state
 from mvtc.ui.elements import require_cohort, synthetic_badge
 from mvtc.ui.group_editor import choose_groups
+from mvtc.ui.text import plain
 from mvtc.ui.training import start_button
 
 header = st.container(horizontal=True, vertical_alignment="center")
@@ -17,10 +20,15 @@ with header:
 
 groups, model = st.columns([5, 4], gap="large")
 with groups:
-    choose_groups(cohort)
+    try:
+        choose_groups(filter_motion(cohort, state.settings().max_motion))
+    except InputError as error:
+        st.error(plain(str(error)), icon=":material/error:")
 with model:
     model_settings.choose_protocol()
     model_settings.choose_penalties()
     model_settings.choose_methods()
+    with st.expander("Stricter validation"):
+        model_settings.choose_checks()
     with st.expander("More settings"):
         model_settings.choose_details()

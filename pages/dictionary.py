@@ -4,17 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from mvtc.runs.folder import RunFolder
 from mvtc.study.methods import DICTIONARY_METHOD
 from mvtc.ui import dictionary_view as views
 from mvtc.ui.dictionary_form import training_form
-from mvtc.ui.elements import choose_run, runs_of, show_tabs
-from mvtc.ui.training import list_runs
-
-
-def newest_if_unfinished() -> list[RunFolder]:
-    return [run for run in runs_of("dictionary")[:1] if run.status.state != "finished"]
-
+from mvtc.ui.elements import choose_run, show_tabs
+from mvtc.ui.training import watch_newest
 
 results = choose_run("Dictionary", "dictionary")
 if results is None:
@@ -22,7 +16,7 @@ if results is None:
         "BS-SDL learns from several versions of each subject, such as different registrations or pipelines. "
         "It sorts them into blocks, describes each block by a few patterns (atoms), and classifies within each."
     )
-list_runs(newest_if_unfinished)
+watch_newest("dictionary")
 with st.expander("Train a dictionary", expanded=results is None, icon=":material/tune:", key=f"form:{bool(results)}"):
     training_form()
 if results:

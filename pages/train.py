@@ -16,7 +16,9 @@ def next_run() -> None:
     enrolment = enrol(cohort, settings)
     methods = ", ".join(all_methods()[name].label for name in settings.methods)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input("Name of the next run", placeholder=training.default_name(cohort, settings), max_chars=100)
+        name = st.text_input(
+            "Name of the next run", placeholder=training.default_name(cohort, settings.preset), max_chars=100
+        )
         training.start_button(cohort, "Start a run", name)
     subjects = f"{len(enrolment.subjects)} {'synthetic ' * cohort.synthetic}subjects"
     st.caption(f"{subjects} in {len(enrolment.groups)} groups. {methods}. {PRESETS[settings.preset]}")

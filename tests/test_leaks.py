@@ -13,7 +13,13 @@ from mvtc.study.metrics import auc
 from tests.builders import small_cohort, small_settings, study_of
 
 METHODS = [all_methods()[name] for name in methods_for("connectivity")]
-OPTIONS = {"quick": {"preset": "quick"}, "standard": {"preset": "standard"}}
+OPTIONS = {
+    "quick": {"preset": "quick"},
+    "standard": {"preset": "standard"},
+    "effects removed": {"preset": "quick", "remove": ["site", "age", "sex", "motion"]},
+    "tangent view, no screen": {"preset": "quick", "sparse": {"views": ["fc", "hofc", "tangent"], "n_screened": None}},
+    "site left out, effects removed": {"leave_site_out": True, "remove": ["site", "motion"]},
+}
 
 
 @pytest.fixture(scope="module", params=OPTIONS.values(), ids=OPTIONS)
@@ -26,6 +32,7 @@ def fold(request):
 def assert_same_models(found, expected):
     for name, outcome in expected.items():
         np.testing.assert_equal(found[name].model, outcome.model, err_msg=name)
+        np.testing.assert_equal(found[name].edges, outcome.edges, err_msg=name)
 
 
 def test_test_subjects_labels_change_nothing(fold):
@@ -49,7 +56,9 @@ def test_a_test_subjects_data_change_only_its_own_score(fold):
     found = evaluate_split(changed, split, METHODS).outcomes
     assert_same_models(found, expected)
     for name, outcome in expected.items():
-        np.testing.assert_array_equal(found[name].scores[1:], outcome.scores[1:], err_msg=name)
+        # IteM² is transductive: it sees all test subjects' features.
+        if name != "item2":
+            np.testing.assert_array_equal(found[name].scores[1:], outcome.scores[1:], err_msg=name)
     assert all(found[name].scores[0] != expected[name].scores[0] for name in DEFAULT_METHODS)
 
 

@@ -4,7 +4,21 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from mvtc.figures.style import GREY, Chart, axis, categories, chart, guide, method_colour
+from mvtc.cohort import DIAGNOSIS_NAMES
+from mvtc.figures.style import (
+    GREY,
+    SEQUENTIAL,
+    TEAL,
+    TIGHT,
+    Chart,
+    axis,
+    categories,
+    chart,
+    colour_bar,
+    escaped,
+    guide,
+    method_colour,
+)
 from mvtc.study.methods import all_methods
 from mvtc.study.metrics import mean_roc
 from mvtc.study.statistics import fold_figures
@@ -34,7 +48,7 @@ def roc_curves(predictions: pd.DataFrame) -> Chart:
         xaxis=axis("Controls called ASD (1 − specificity)", tickformat=".0%", range=[0, 1]),
         yaxis=axis("ASD found (sensitivity)", tickformat=".0%", range=[0, 1.01]),
         legend={"x": 1, "xanchor": "right", "y": 0.02, "bgcolor": "rgba(0,0,0,0)"},
-        margin={"l": 8, "r": 8, "t": 40, "b": 8},
+        margin=TIGHT,
     )
 
 
@@ -47,3 +61,124 @@ def auc_distributions(predictions: pd.DataFrame) -> Chart:
     ]
     layout = {"xaxis": axis("AUC; 0.5 is chance"), "yaxis": categories(), "shapes": [guide("x", 0.5)]}
     return chart(boxes, pd.DataFrame(areas), "AUC in each split", 380, showlegend=False, **layout)
+
+
+def method_intervals(table: pd.DataFrame, title: str = "AUC with its 95% interval") -> Chart:
+    dots = {
+        "x": table["auc"],
+        "y": [all_methods()[name].label for name in table["method"]],
+        "mode": "markers",
+        "marker": {"size": 11, "color": [method_colour(name) for name in table["method"]]},
+        "error_x": {
+            "array": table["auc_high"] - table["auc"],
+            "arrayminus": table["auc"] - table["auc_low"],
+            "color": GREY,
+            "width": 0,
+        },
+        "hovertemplate": "%{y}: %{x:.3f}<extra></extra>",
+    }
+    layout = {
+        "xaxis": axis("AUC; 0.5 is chance", range=[min(0.45, table["auc_low"].min()), 1]),
+        "shapes": [guide("x", 0.5)],
+    }
+    return chart(
+        [dots], table, title, max(250, 110 + 22 * len(table)), yaxis=categories(dtick=1), margin=TIGHT, **layout
+    )
+
+
+def confusion(predictions: pd.DataFrame, method: str) -> Chart:
+    rows, names = predictions[predictions["method"] == method], list(DIAGNOSIS_NAMES.values())
+    is_asd, is_called = rows["diagnosis"] > 0, rows["score"] > 0
+    counts = np.array([[(truth & call).sum() for call in (is_called, ~is_called)] for truth in (is_asd, ~is_asd)])
+    counts, shares = counts / rows["repeat"].nunique(), counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    heat = {
+        "type": "heatmap",
+        "z": shares,
+        "x": names,
+        "y": names,
+        "text": [
+            [f"{n:.0f}<br>{share:.0%}" for n, share in zip(*pair, strict=True)]
+            for pair in zip(counts, shares, strict=True)
+        ],
+        "texttemplate": "%{text}",
+        "textfont": {"size": 16},
+        "colorscale": [[0, "#f1f7f6"], [1, "#075b57"]],
+        "zmin": 0,
+        "zmax": 1,
+        "colorbar": colour_bar("Share of the row", tickformat=".0%"),
+        "hoverinfo": "skip",
+    }
+    numbers = pd.DataFrame(
+        counts, pd.Index(names, name="diagnosis"), [f"called {name}" for name in names]
+    ).reset_index()
+    layout = {"xaxis": axis("Called by the model"), "yaxis": categories("Diagnosis"), "margin": TIGHT}
+    return chart([heat], numbers, f"{all_methods()[method].label}: who is called what", 400, **layout)
+
+
+def by_group(table: pd.DataFrame, sizes: "pd.Series[int]") -> Chart:
+    dots = [
+        {
+            "x": rows.set_index("group")["acc"].reindex(sizes.index),
+            "name": all_methods()[str(name)].label,
+            "mode": "markers",
+        }
+        | {"y": escaped(f"{group} ({size})" for group, size in sizes.items())}
+        | {"marker": {"color": method_colour(str(name)), "size": 10, "opacity": 0.85}}
+        for name, rows in table.groupby("method", sort=False)
+    ]
+    layout = {
+        "xaxis": axis("Accuracy", tickformat=".0%", range=[0, 1.02]),
+        "yaxis": categories("Group (subjects)", dtick=1),
+    }
+    return chart(
+        dots, table, "Accuracy in each group", max(300, 120 + 24 * len(sizes)), shapes=[guide("x", 0.5)], **layout
+    )
+
+
+def variant_bars(table: pd.DataFrame, leader: str, title: str, axis_title: str) -> Chart:
+    """Accuracy of named variants, with the one called `leader` set off."""
+    colours = [TEAL if name == leader else GREY for name in table["variant"]]
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": table["acc"],
+        "y": escaped(table["variant"]),
+        "marker": {"color": colours},
+    }
+    bars |= {"texttemplate": "%{x:.1%}", "textposition": "outside"}
+    layout = {"xaxis": axis("Accuracy", tickformat=".0%", range=[0, 1]), "yaxis": categories(axis_title, dtick=1)}
+    return chart([bars], table, title, max(300, 100 + 22 * len(table)), margin=TIGHT, **layout)
+
+
+def grid_surface(table: pd.DataFrame) -> Chart:
+    """Mean inner AUC for each gamma, eta_ratio and theta, with how many folds chose it."""
+    cells = table.assign(row=table["gamma"].map("{:g}".format)).drop_duplicates(["gamma", "eta_ratio", "theta"])
+    heat = {
+        "type": "heatmap",
+        "z": cells["inner_auc"],
+        "x": [f"η/γ {ratio:g}<br>θ {theta:g}" for ratio, theta in zip(cells["eta_ratio"], cells["theta"], strict=True)],
+        "y": cells["row"],
+        "text": [
+            f"{area:.3f}" + f"<br>chosen {n}×" * bool(n)
+            for area, n in zip(cells["inner_auc"], cells["chosen"], strict=True)
+        ],
+        "texttemplate": "%{text}",
+        "colorscale": SEQUENTIAL,
+        "colorbar": colour_bar("Inner AUC"),
+        "hoverinfo": "skip",
+    }
+    layout = {
+        "xaxis": axis("Group similarity and view agreement", type="category"),
+        "yaxis": axis("Sparsity γ", type="category"),
+    }
+    return chart(
+        [heat], table, "The grid: inner AUC, and how often each setting was chosen", 340, margin=TIGHT, **layout
+    )
+
+
+def null_distribution(null: "pd.Series[float]", observed: float, method: str) -> Chart:
+    bars = {"type": "histogram", "x": null, "marker": {"color": GREY}, "name": "Shuffled diagnoses"}
+    mark = {"x": [observed], "y": [0], "mode": "markers", "name": "True diagnoses"}
+    mark |= {"marker": {"color": method_colour(method), "size": 18, "symbol": "triangle-up"}}
+    title = f"{all_methods()[method].label} against {len(null)} permutations"
+    return chart([bars, mark], null.to_frame(), title, xaxis=axis("Pooled AUC"), yaxis=axis("Permutations"))

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 
 from mvtc.arrays import Floats
 from mvtc.cohort import DIAGNOSIS_NAMES, Cohort
-from mvtc.figures.style import DIAGNOSIS_COLOURS, DIVERGING, Chart, axis, categories, chart, colour_bar, escaped
+from mvtc.figures.style import DIAGNOSIS_COLOURS, DIVERGING, TIGHT, Chart, axis, categories, chart, colour_bar, escaped
 
 
 def subjects_by_site(cohort: Cohort) -> Chart:
@@ -50,7 +50,7 @@ def matrix(values: Floats, regions: pd.DataFrame, title: str) -> Chart:
     numbers = pd.DataFrame(values, regions["label"], regions["label"]).reset_index()
     sides = {"showticklabels": False, "constrain": "domain", "showgrid": False}
     layout = {"xaxis": axis("Region", **sides), "yaxis": categories("Region", scaleanchor="x", **sides)}
-    return chart([heat], numbers, title, 420, margin={"l": 8, "r": 8, "t": 40, "b": 8}, **layout)
+    return chart([heat], numbers, title, 420, margin=TIGHT, **layout)
 
 
 def series(scores: Floats, regions: pd.DataFrame) -> Chart:

@@ -26,6 +26,8 @@ LOBE_COLOURS = {
     "Unknown": "#8a8f98",
 }
 CATEGORY_COLOURS = [TEAL, "#ddb310", "#cc79a7", "#8e6bd8", "#9a6a43", "#7fd4d0", "#556b2f", "#882255", GREY, "#b5c95a"]
+# Margins for a figure without a legend above it.
+TIGHT = {"l": 8, "r": 8, "t": 40, "b": 8}
 # Axes for a drawing rather than a plot.
 PLANE: dict[str, Any] = {
     "xaxis": {"visible": False, "fixedrange": True},
@@ -39,10 +41,12 @@ _METHOD_COLOURS = {
     "tangent-ridge": "#cc79a7",
     "covariates": GREY,
 }
+_FAMILY_COLOURS = {"sparse": "#7fd4d0", "ablation": "#7fd4d0", "csvc": "#9a6a43", "m2svc": "#882255", "rf": "#6f8f3a"}
 
 
 def method_colour(name: str) -> str:
-    return _METHOD_COLOURS.get(name, "#a8906a")
+    """The comparison methods have one colour for each family."""
+    return _METHOD_COLOURS.get(name) or _FAMILY_COLOURS.get(name.partition("-")[0], "#a8906a")
 
 
 def escaped(texts: Iterable[Any]) -> list[str]:

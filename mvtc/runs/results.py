@@ -1,6 +1,7 @@
 """The tables of a run whose folds are all done."""
 
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from mvtc.study.method import EdgeWeights, Model
 from mvtc.study.methods import DICTIONARY_METHOD
 from mvtc.study.metrics import POOLED, metrics_table
 from mvtc.study.permutation import p_value
+from mvtc.study.published import SITES
 from mvtc.study.ranking import rank_edges
 
 EDGE_COLUMNS = ["view", "roi1", "roi2", "frequency", "weight", "consistency", "screened"]
@@ -38,6 +40,10 @@ class Results(RunFolder):
     @cached_property
     def dictionary(self) -> LearnedDictionary:
         return LearnedDictionary(self)
+
+    @property
+    def is_papers_cohort(self) -> bool:
+        return set(self.subjects["site"]) <= set(SITES)
 
     @cached_property
     def group_labels(self) -> list[str]:
@@ -113,6 +119,20 @@ class Results(RunFolder):
                 | {"converged": model["converged"].all(), "zero_weights": (model["weights"] == 0).mean()}
             )
         return pd.DataFrame(rows)
+
+    def variant_metrics(self, method: str) -> pd.DataFrame:
+        """The figures of a method's stored variants, by site."""
+        return metrics_table(self.held_out(f"variants/{method}/")).rename(columns={"method": "variant"})
+
+    def grid_search(self, method: str) -> pd.DataFrame:
+        """For each setting of a Sparse-MVTC method: its mean inner AUC, and how many folds chose it."""
+        sparse = self.settings.sparse
+        areas = np.array([self.model(method, split)["inner_auc"] for split in self.test_splits])
+        table = pd.DataFrame(
+            product(sparse.gammas, sparse.eta_ratios, sparse.thetas), columns=["gamma", "eta_ratio", "theta"]
+        )
+        chosen = np.bincount(np.nan_to_num(areas).argmax(axis=1), minlength=len(table))
+        return table.assign(inner_auc=areas.mean(axis=0), chosen=chosen)
 
     @cached_property
     def permuted(self) -> pd.DataFrame:

@@ -35,7 +35,7 @@ def stratified_folds(subjects: pd.DataFrame, n_folds: int, random: np.random.Gen
 
 def institutions(subjects: pd.DataFrame) -> Array:
     """Each subject's site, with ABIDE's samples from one institution, such as UM_1 and UM_2, under one name."""
-    return subjects["site"].str.replace(_SAMPLES, r"\1", regex=True, case=False).to_numpy(dtype=str)
+    return subjects["site"].str.upper().str.replace(_SAMPLES, r"\1", regex=True).to_numpy(dtype=str)
 
 
 def draw_folds(subjects: pd.DataFrame, options: Options, key: tuple[int, ...] = ()) -> Ints:

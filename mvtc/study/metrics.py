@@ -33,10 +33,14 @@ def auc(y: Ints, scores: Floats) -> Floats:
     return np.reshape([placements(y, row).mean() for row in scores.reshape(-1, len(y))], scores.shape[:-1])
 
 
-def measure(y: Ints, scores: Floats) -> dict[str, float]:
+def rates(y: Ints, scores: Floats) -> dict[str, float]:
     correct = (scores > 0) == (y > 0)
     sen, spe = (float(correct[rows].mean()) if rows.any() else np.nan for rows in (y > 0, y < 0))
-    return {"acc": float(correct.mean()), "sen": sen, "spe": spe, "bac": (sen + spe) / 2, "auc": float(auc(y, scores))}
+    return {"acc": float(correct.mean()), "sen": sen, "spe": spe, "bac": (sen + spe) / 2}
+
+
+def measure(y: Ints, scores: Floats) -> dict[str, float]:
+    return rates(y, scores) | {"auc": float(auc(y, scores))}
 
 
 def metrics_table(predictions: pd.DataFrame, by: str = "site") -> pd.DataFrame:

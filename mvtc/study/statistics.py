@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import stdtr
 
 from mvtc.arrays import Array, Floats
-from mvtc.study.metrics import measure, placements
+from mvtc.study.metrics import auc, placements, rates
 
 _Z_95 = 1.959964
 
@@ -54,7 +54,8 @@ def fold_figures(predictions: pd.DataFrame, metric: str) -> "pd.Series[float]":
     """One method's figure in each (repeat, fold)."""
     y, scores = predictions["diagnosis"].to_numpy(), predictions["score"].to_numpy()
     folds = predictions.groupby(["repeat", "fold"]).indices
-    return pd.Series({fold: measure(y[rows], scores[rows])[metric] for fold, rows in folds.items()})
+    figure = auc if metric == "auc" else lambda y, scores: rates(y, scores)[metric]
+    return pd.Series({fold: float(figure(y[rows], scores[rows])) for fold, rows in folds.items()})
 
 
 def paired_t_test(differences: Floats, overlap: float = 0.0) -> float:
@@ -91,3 +92,19 @@ def split_summary(predictions: pd.DataFrame, reference: str) -> pd.DataFrame:
         tests = (np.nan, np.nan) if method == reference else paired_tests(ours, theirs, "auc")
         rows.append((method, areas.mean(), areas.std(), *tests))
     return pd.DataFrame(rows, columns=["method", "auc", "sd", "p_corrected", "p_plain"])
+
+
+def comparison(predictions: pd.DataFrame, reference: str) -> pd.DataFrame:
+    """Each method's figures with intervals, and its paired difference from `reference`, on these subjects."""
+    rows, theirs = [], predictions[predictions["method"] == reference]
+    for method, ours in predictions.groupby("method", sort=False):
+        row: dict[str, object] = {"method": method}
+        for metric in ("auc", "acc"):
+            row |= dict(zip((metric, f"{metric}_low", f"{metric}_high"), interval(ours, metric), strict=True))
+        row |= {metric: fold_figures(ours.assign(fold=1), metric).mean() for metric in ("sen", "spe", "bac")}
+        if method != reference:
+            row |= dict(zip(("auc_lead", "lead_low", "lead_high"), lead(ours, theirs, "auc"), strict=True))
+            row |= dict(zip(("p_corrected", "p_plain"), paired_tests(ours, theirs, "acc"), strict=True))
+        rows.append(row)
+    tests = ["auc_lead", "lead_low", "lead_high", "p_corrected", "p_plain"]
+    return pd.DataFrame(rows, columns=list(dict.fromkeys([*rows[0], *tests])))

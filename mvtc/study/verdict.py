@@ -24,3 +24,9 @@ def verdict(predictions: pd.DataFrame, method: str) -> str:
         f"{opening}, {comparison} the {area.value - gain.value:.2f} that age, sex, site and head motion give "
         "without any imaging."
     )
+
+
+def verdicts(predictions: pd.DataFrame) -> list[str]:
+    """The sentence for the run's first method, and for Kernel-MVMT if that is another."""
+    methods = list(predictions["method"].unique())
+    return [verdict(predictions, name) for name in methods if name in (methods[0], "kernel-mvmt")]

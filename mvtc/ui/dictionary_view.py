@@ -8,11 +8,12 @@ import streamlit as st
 from mvtc.figures import dictionary as figures
 from mvtc.figures.accuracy import auc_distributions
 from mvtc.figures.atoms import atom_chart
+from mvtc.figures.tables import p_text
 from mvtc.runs.results import Results
 from mvtc.study.methods import all_methods
 from mvtc.study.statistics import split_summary
 from mvtc.ui import state
-from mvtc.ui.elements import download_table, p_value, show_chart
+from mvtc.ui.elements import download_table, show_chart
 from mvtc.ui.text import plain, slug
 
 _N_ATOMS_SHOWN = 3
@@ -112,8 +113,8 @@ def accuracy(results: Results) -> None:
             "Method": [all_methods()[name].label for name in summary["method"]],
             "Mean AUC": summary["auc"].map("{:.3f}".format),
             "SD": summary["sd"].map("{:.3f}".format),
-            "p": summary["p_corrected"].map(p_value),
-            "p, uncorrected": summary["p_plain"].map(p_value),
+            "p": summary["p_corrected"].map(p_text),
+            "p, uncorrected": summary["p_plain"].map(p_text),
         }
         st.dataframe(table, hide_index=True)
         st.caption(

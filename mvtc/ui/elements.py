@@ -44,9 +44,13 @@ def runs_of(analysis: Analysis) -> list[RunFolder]:
     return [run for run in workspace.list_runs() if run.settings.analysis == analysis]
 
 
+def finished_runs(analysis: Analysis) -> list[RunFolder]:
+    return [run for run in runs_of(analysis) if run.status.state == "finished"]
+
+
 def choose_run(title: str, analysis: Analysis) -> Results | None:
     """A page's title with its choice among the finished runs."""
-    runs = [run for run in runs_of(analysis) if run.status.state == "finished"]
+    runs = finished_runs(analysis)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title, anchor=False, width="content")
         if not runs:
@@ -80,10 +84,6 @@ def show_tabs(views: Mapping[str, Callable[[], None]], key: str) -> None:
         if tab.open:
             with tab:
                 view()
-
-
-def p_value(p: float) -> str:
-    return "" if pd.isna(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def download_table(table: pd.DataFrame, name: str, is_synthetic: bool, label: str = "Numbers") -> None:

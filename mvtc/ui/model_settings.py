@@ -5,6 +5,8 @@ from typing import Any
 
 import streamlit as st
 
+from mvtc.features import VIEW_NAMES
+from mvtc.features.confounds import COVARIATES
 from mvtc.study.methods import all_methods, methods_for
 from mvtc.ui import state
 
@@ -61,6 +63,47 @@ def choose_methods() -> None:
         wrap=True,
         **state.setting("methods"),
     )
+    st.button(
+        "Select the paper's whole evaluation",
+        type="tertiary",
+        icon=":material/menu_book:",
+        help="Every method of its Tables IV and V, the ablation and ours, ten times over.",
+        on_click=state.change,
+        args=({"preset": "paper", "methods": ["all"]},),
+    )
+
+
+def choose_checks() -> None:
+    st.toggle(
+        "Leave one site out",
+        help="Test on each institution in turn, with a model that never saw its scanner.",
+        **state.setting("leave_site_out"),
+    )
+    st.pills(
+        "Remove the effects of",
+        COVARIATES,
+        selection_mode="multi",
+        help="Regressed out of every connection, fitted inside each fold. An unseen site gets no correction.",
+        **state.setting("remove"),
+    )
+    left, right = st.columns(2)
+    left.number_input(
+        "Most head motion, mm",
+        min_value=0.01,
+        value=None,
+        step=0.05,
+        placeholder="No limit",
+        help="Mean framewise displacement. Subjects above it, or without a figure, are left out.",
+        **state.setting("max_motion"),
+    )
+    right.number_input(
+        "Permutations",
+        0,
+        9999,
+        step=20,
+        help="Each repeats the whole pipeline on shuffled diagnoses, and takes as long as one pass.",
+        **state.setting("permutations"),
+    )
 
 
 def choose_details() -> None:
@@ -90,6 +133,13 @@ def choose_details() -> None:
             "min_value": 0,
         },
     }
+    st.pills(
+        "Views for Sparse-MVTC and the paper's comparison methods",
+        ["fc", "hofc", "tangent"],
+        selection_mode="multi",
+        format_func=VIEW_NAMES.__getitem__,
+        **state.setting("sparse.views"),
+    )
     columns = st.columns(2)
     for index, (path, words) in enumerate(details.items()):
         arguments: dict[str, Any] = {"min_value": 1, "step": 1, "value": None, "placeholder": "All"}

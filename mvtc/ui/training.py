@@ -12,12 +12,13 @@ from mvtc.runs.enrolment import enrol
 from mvtc.runs.folder import RunFolder, Status
 from mvtc.runs.settings import Settings
 from mvtc.runs.worker import start_worker
+from mvtc.study.options import Analysis
 from mvtc.ui import state
-from mvtc.ui.elements import run_title
+from mvtc.ui.elements import run_title, runs_of
 from mvtc.ui.sources import typed_path
 from mvtc.ui.text import duration, plain
 
-_RESULT_PAGES = {"connectivity": ["accuracy", "connections"], "dictionary": ["dictionary"]}
+_RESULT_PAGES = {"connectivity": ["accuracy", "connections"], "dictionary": ["dictionary"], "timing": ["timing"]}
 _BADGES = {
     "starting": ":blue-badge[Starting]",
     "running": ":blue-badge[Running]",
@@ -28,9 +29,9 @@ _BADGES = {
 }
 
 
-def default_name(cohort: Cohort, settings: Settings) -> str:
+def default_name(cohort: Cohort, kind: str) -> str:
     sites = ", ".join(cohort.sites) if len(cohort.sites) <= 3 else f"{len(cohort.sites)} sites"
-    return f"{'Synthetic demo' if cohort.synthetic else sites}, {settings.preset}"
+    return f"{'Synthetic demo' if cohort.synthetic else sites}, {kind}"
 
 
 def launch(settings: Settings, name: str) -> None:
@@ -44,7 +45,7 @@ def start_button(cohort: Cohort, label: str, name: str = "") -> None:
         settings = state.settings()
         try:
             enrol(cohort, settings)
-            launch(settings, name.strip() or default_name(cohort, settings))
+            launch(settings, name.strip() or default_name(cohort, settings.preset))
             st.switch_page("pages/train.py")
         except InputError as error:
             st.toast(plain(str(error)), icon=":material/error:", duration="long")
@@ -65,6 +66,11 @@ def list_runs(find: Callable[[], list[RunFolder]] = workspace.list_runs) -> None
                 _run_card(run, status)
 
     refreshing()
+
+
+def watch_newest(analysis: Analysis) -> None:
+    """The card of the newest run of this kind, until it has finished."""
+    list_runs(lambda: [run for run in runs_of(analysis)[:1] if run.status.state != "finished"])
 
 
 def _run_card(run: RunFolder, status: Status) -> None:

@@ -1,0 +1,35 @@
+"""Tables as people read them, for the pages and the report."""
+
+import pandas as pd
+
+from mvtc.study.methods import all_methods
+from mvtc.study.published import SITES, published_accuracy
+
+
+def p_text(p: float) -> str:
+    return "" if pd.isna(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def _formatted(table: pd.DataFrame, pattern: str, *columns: str) -> list[str]:
+    return ["" if pd.isna(row).any() else pattern.format(*row) for row in table[list(columns)].to_numpy()]
+
+
+def accuracy_table(table: pd.DataFrame, published_site: str | None = None) -> pd.DataFrame:
+    """A `statistics.comparison`, with the paper's figures beside it for one of its sites."""
+    shown = {
+        "Method": [all_methods()[name].label for name in table["method"]],
+        "AUC": _formatted(table, "{:.3f} ({:.2f}–{:.2f})", "auc", "auc_low", "auc_high"),
+        "Accuracy": _formatted(table, "{:.1%} ({:.0%}–{:.0%})", "acc", "acc_low", "acc_high"),
+    }
+    if published_site in SITES:
+        published = published_accuracy(str(published_site)).reindex(table["method"])
+        shown["Published accuracy"] = _formatted(published, "{:.1%}", "acc")
+    shown |= {
+        "Sensitivity": _formatted(table, "{:.1%}", "sen"),
+        "Specificity": _formatted(table, "{:.1%}", "spe"),
+        "Balanced": _formatted(table, "{:.1%}", "bac"),
+        "AUC difference": _formatted(table, "{:+.3f} ({:+.2f} to {:+.2f})", "auc_lead", "lead_low", "lead_high"),
+        "p": list(map(p_text, table["p_corrected"])),
+        "p, paper's test": list(map(p_text, table["p_plain"])),
+    }
+    return pd.DataFrame(shown)

@@ -1,0 +1,46 @@
+"""How long training takes on this computer."""
+
+import streamlit as st
+
+from mvtc.figures import timing as figures
+from mvtc.runs.enrolment import enrol
+from mvtc.ui import state
+from mvtc.ui.elements import choose_run, finished_runs, require_cohort, run_title, show_chart, show_tabs
+from mvtc.ui.training import default_name, launch, watch_newest
+
+timed = choose_run("Timing", "timing")
+
+
+def solvers() -> None:
+    watch_newest("timing")
+    if timed:
+        left, right = st.columns(2, gap="large")
+        with left:
+            show_chart(figures.time_against_features(timed.timings["timing"]), "training-time", timed.synthetic)
+        with right:
+            show_chart(figures.convergence_curves(timed.timings["convergence"]), "convergence", timed.synthetic)
+    st.write(
+        "Times our solver, the paper's Algorithm 1, regMVMT and regMVMT+ on one training fold of the open cohort, "
+        "with 300 to 1,200 features. regMVMT runs in its dual form, which is far faster than the published one."
+    )
+    cohort = require_cohort()
+    if st.button("Measure on this computer", type="primary", icon=":material/timer:"):
+        settings = state.settings().changed(analysis="timing")
+        enrol(cohort, settings)
+        launch(settings, default_name(cohort, "timing"))
+        st.rerun()
+
+
+def stages() -> None:
+    runs = finished_runs("connectivity") + finished_runs("dictionary")
+    if not runs:
+        st.info("No run has finished yet.", icon=":material/info:")
+        st.page_link("pages/train.py", label="Start or watch one on the Train page", icon=":material/arrow_forward:")
+        return
+    run = runs[st.selectbox("Finished run", range(len(runs)), format_func=lambda n: run_title(runs[n]), width=400)]
+    results = state.results(run)
+    show_chart(figures.time_by_stage(results.stage_seconds), "time-by-stage", results.synthetic)
+    st.caption("Work that methods share counts for the first that needs it.")
+
+
+show_tabs({"Solvers": solvers, "Time by stage": stages}, "timing-tab")
