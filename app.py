@@ -15,6 +15,7 @@ def navigate() -> None:
             st.Page("pages/accuracy.py", title="Accuracy", icon=":material/target:"),
             st.Page("pages/timing.py", title="Timing", icon=":material/timer:"),
             st.Page("pages/connections.py", title="Connections", icon=":material/hub:"),
+            st.Page("pages/subject.py", title="Subject", icon=":material/person_search:"),
             st.Page("pages/dictionary.py", title="Dictionary", icon=":material/grid_view:"),
         ]
     )

@@ -60,7 +60,7 @@ def main(arguments: list[str]) -> None:
     if arguments[0] == "test":
         _install("dev")
         _install_chromium()
-        _call(PYTHON, "-m", "pytest", *arguments[1:])
+        _call(PYTHON, "-m", "pytest", "--numprocesses=2", "--dist=worksteal", *arguments[1:])
     else:
         _install("")
         command = [str(PYTHON), "-m", "mvtc", *arguments]

@@ -9,6 +9,7 @@ import typer
 from mvtc.errors import InputError
 
 if TYPE_CHECKING:
+    from mvtc.runs.results import Results
     from mvtc.runs.settings import Settings
 
 commands = typer.Typer(
@@ -21,6 +22,8 @@ commands = typer.Typer(
 
 Folder = Annotated[Path, typer.Argument(help="Region time series and a phenotype table; subfolders are searched.")]
 Phenotypes = Annotated[Path | None, typer.Option(help="The phenotype table, if it is not the one in FOLDER.")]
+Atlas = Annotated[Path | None, typer.Option(help="A label image or a table of coordinates. AAL is built in.")]
+RunPath = Annotated[Path, typer.Argument(help="A finished run's folder.")]
 Out = Annotated[Path, typer.Option(help="A new folder for the results, or an unfinished run to resume.")]
 Sites = Annotated[str | None, typer.Option(help="Sites to use, such as NYU,UM_1. Default: all.")]
 Seed = Annotated[int | None, typer.Option(help="Seeds the folds. Default: 0.")]
@@ -36,20 +39,23 @@ def _listed(text: str | None) -> list[str] | None:
 @commands.command()
 def app(
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8501 or the next free.")] = None,
+    address: Annotated[str, typer.Option(help="Another address needs MVTC_PASSWORD and --root.")] = "127.0.0.1",
+    name: Annotated[list[str] | None, typer.Option(help="A host name under which others reach it.")] = None,
+    root: Annotated[Path | None, typer.Option(help="The one folder that the dashboard may read.")] = None,
 ) -> None:
-    """Open the dashboard. It listens on this computer only."""
+    """Open the dashboard. By default it listens on this computer only."""
     from mvtc.ui.server import serve
 
-    serve(port)
+    serve(port, address, name or [], root)
 
 
 @commands.command()
-def check(folder: Folder, phenotypes: Phenotypes = None) -> None:
+def check(folder: Folder, phenotypes: Phenotypes = None, atlas: Atlas = None, settings: SettingsFile = None) -> None:
     """Print the cohort by site, sex and diagnosis, and the exclusions."""
-    from mvtc.cohort import read_cohort
     from mvtc.cohort.summary import describe
 
-    print(describe(read_cohort(folder, phenotypes)))
+    source = {"folder": folder, "phenotypes": phenotypes, "atlas": atlas}
+    print(describe(_settings(settings, "connectivity", source, {}).source.load()))
 
 
 @commands.command()
@@ -57,6 +63,7 @@ def run(
     folder: Folder,
     out: Out,
     phenotypes: Phenotypes = None,
+    atlas: Atlas = None,
     sites: Sites = None,
     seed: Seed = None,
     settings: SettingsFile = None,
@@ -75,7 +82,9 @@ def run(
     options = {"sites": _listed(sites), "seed": seed, "groups": chosen, "preset": preset, "methods": _listed(methods)}
     options |= {"leave_site_out": leave_site_out or None, "permutations": permutations}
     options |= {"remove": _listed(remove), "max_motion": max_motion}
-    _run_to_end(_settings(settings, "connectivity", {"folder": folder, "phenotypes": phenotypes}, options), out)
+    _run_to_end(
+        _settings(settings, "connectivity", {"folder": folder, "phenotypes": phenotypes, "atlas": atlas}, options), out
+    )
 
 
 @commands.command()
@@ -86,6 +95,7 @@ def dictionary(
     ],
     out: Out,
     phenotypes: Phenotypes = None,
+    atlas: Atlas = None,
     sites: Sites = None,
     seed: Seed = None,
     settings: SettingsFile = None,
@@ -94,7 +104,47 @@ def dictionary(
 ) -> None:
     """Validate BS-SDL and its SVM comparisons on half-and-half splits, and learn its atoms."""
     options = {"sites": _listed(sites), "seed": seed, "preset": preset, "methods": _listed(methods)}
-    _run_to_end(_settings(settings, "dictionary", {"instances": inputs, "phenotypes": phenotypes}, options), out)
+    _run_to_end(
+        _settings(settings, "dictionary", {"instances": inputs, "phenotypes": phenotypes, "atlas": atlas}, options), out
+    )
+
+
+@commands.command()
+def predict(
+    run: RunPath,
+    folder: Folder,
+    out: Annotated[Path | None, typer.Option(help="A new CSV file for the scores. Default: print them.")] = None,
+    phenotypes: Annotated[Path | None, typer.Option(help="Age, sex and site; no diagnosis is needed.")] = None,
+    method: Annotated[str | None, typer.Option(help="Default: the run's first method.")] = None,
+) -> None:
+    """Score new people with a saved run's model. For research, not for diagnosis."""
+    from mvtc.runs.scoring import score_folder
+    from mvtc.runs.storage import to_csv, write_new
+
+    scores, excluded = score_folder(_finished(run), folder, phenotypes, method)
+    for subject, reason in excluded[["subject", "reason"]].to_numpy():
+        print(f"Not scored: {subject}: {reason}", file=sys.stderr)
+    write_new(out, to_csv(scores)) if out else print(to_csv(scores), end="")
+    print("These scores are for research. They are not a diagnosis.", file=sys.stderr)
+
+
+@commands.command()
+def report(run: RunPath, out: Annotated[Path, typer.Option(help="A new .html file, or .zip for the tables.")]) -> None:
+    """Write a run's report, which opens offline; or its tables and BrainNet Viewer files."""
+    from mvtc.figures.report import report
+    from mvtc.runs.export import bundle
+    from mvtc.runs.storage import write_new
+
+    write_new(out, (bundle if out.suffix.lower() == ".zip" else report)(_finished(run)))
+
+
+def _finished(path: Path) -> "Results":
+    from mvtc.runs.results import Results
+
+    results = Results(path)
+    if not (results.manifest and results.status.state == "finished" and results.settings.analysis == "connectivity"):
+        raise InputError(f"{path} is not a finished run of `mvtc run`. Resume it, or give another.")
+    return results
 
 
 def _settings(file: Path | None, analysis: str, source: dict[str, Any], options: dict[str, Any]) -> "Settings":
@@ -105,7 +155,8 @@ def _settings(file: Path | None, analysis: str, source: dict[str, Any], options:
         return {name: value for name, value in values.items() if value is not None}
 
     base = Settings.read(file, analysis=analysis) if file else Settings.checked({"analysis": analysis})
-    return base.changed(source=dict(base.source) | given(source), **given(options))
+    reading = dict(base.source.reading) | given({"atlas": source.pop("atlas")})
+    return base.changed(source=dict(base.source) | given(source) | {"reading": reading}, **given(options))
 
 
 def _run_to_end(settings: "Settings", out: Path) -> None:

@@ -21,4 +21,6 @@ tabs = {
     "Permutation test": views.permutations,
     "Two runs": views.two_runs,
 }
+if state.is_presenting():
+    tabs = {"Overview": views.overview}
 show_tabs({name: partial(view, results) for name, view in tabs.items()}, "accuracy-tab")

@@ -2,12 +2,10 @@
 
 import streamlit as st
 
-from mvtc.errors import InputError
 from mvtc.runs.enrolment import filter_motion
 from mvtc.ui import model_settings, state
-from mvtc.ui.elements import require_cohort, synthetic_badge
+from mvtc.ui.elements import require_cohort, shown_errors, synthetic_badge
 from mvtc.ui.group_editor import choose_groups
-from mvtc.ui.text import plain
 from mvtc.ui.training import start_button
 
 header = st.container(horizontal=True, vertical_alignment="center")
@@ -19,11 +17,8 @@ with header:
     start_button(cohort, "Train now")
 
 groups, model = st.columns([5, 4], gap="large")
-with groups:
-    try:
-        choose_groups(filter_motion(cohort, state.settings().max_motion))
-    except InputError as error:
-        st.error(plain(str(error)), icon=":material/error:")
+with groups, shown_errors():
+    choose_groups(filter_motion(cohort, state.settings().max_motion))
 with model:
     model_settings.choose_protocol()
     model_settings.choose_penalties()

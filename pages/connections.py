@@ -1,35 +1,21 @@
-"""Rank the selected connections and see them on the brain."""
+"""Rank the selected connections, and see them on the brain, a circle and a matrix."""
 
-import numpy as np
-import streamlit as st
+from functools import partial
 
-from mvtc.cohort import has_coordinates
-from mvtc.features import VIEW_NAMES
-from mvtc.figures.brain import brain
-from mvtc.figures.drawing import Drawing
-from mvtc.ui.elements import download_table, missing, results_header, show_chart
+from mvtc.ui import edge_summaries, state
+from mvtc.ui.edge_browser import browse
+from mvtc.ui.edge_filters import choose_edges
+from mvtc.ui.elements import missing, results_header, show_tabs
 
 results = results_header("Connections")
-ranking = results.ranking()
-if ranking.empty:
-    missing("This run selected no connection. Include Sparse-MVTC-E, or lower γ.", "pages/configure.py", "Configure")
-edges = ranking.head(st.slider("Connections shown", 5, 100, 15, width=300))
-names = results.regions["name"].to_numpy()
-left, right = st.columns(2)
-with left:
-    table = {
-        "Region": names[edges["region1"]],
-        "Partner": names[edges["region2"]],
-        "View": edges["view"].map(VIEW_NAMES),
-        "Selected": edges["frequency"].map("{:.0%}".format),
-        "Weight": np.round(edges["weight"], 4),
-    }
-    st.dataframe(table, hide_index=True, height=460)
-    download_table(ranking, "edges", results.synthetic, "Download the whole ranking")
-with right:
-    if has_coordinates(results.regions):
-        legend = ("Higher points to ASD", "Lower points to ASD")
-        drawing = Drawing(edges.assign(value=edges["weight"]), results.regions, f"The top {len(edges)}", legend)
-        show_chart(brain(drawing), "brain", results.synthetic)
-    else:
-        st.info("These regions have no coordinates, so they cannot be drawn on a brain.")
+if not results.edge_weights:
+    missing(
+        "This run has no model that weighs connections. Add Sparse-MVTC-E or Kernel-MVMT.",
+        "pages/configure.py",
+        "Configure",
+    )
+choice = choose_edges(results)
+tabs = {"Ranking": browse, "Age and sex": edge_summaries.by_age_and_sex}
+if not state.is_presenting():
+    tabs |= {"Lobes and stability": edge_summaries.lobes_and_stability, "Explore live": edge_summaries.explore}
+show_tabs({name: partial(view, results, choice) for name, view in tabs.items()}, "connections-tab")

@@ -2,13 +2,11 @@
 
 import streamlit as st
 
-from mvtc.errors import InputError
 from mvtc.runs.enrolment import enrol
 from mvtc.study.methods import all_methods
 from mvtc.ui import state, training
-from mvtc.ui.elements import require_cohort
+from mvtc.ui.elements import require_cohort, shown_errors
 from mvtc.ui.model_settings import PRESETS
-from mvtc.ui.text import plain
 
 
 def next_run() -> None:
@@ -27,10 +25,8 @@ def next_run() -> None:
 st.title("Train", anchor=False)
 with st.container():
     if state.has_settings():
-        try:
+        with shown_errors():
             next_run()
-        except InputError as error:
-            st.error(plain(str(error)), icon=":material/error:")
     else:
         st.info("No cohort is open yet.", icon=":material/info:")
         st.page_link("pages/data.py", label="Open a cohort on the Data page", icon=":material/arrow_forward:")

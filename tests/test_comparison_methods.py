@@ -25,9 +25,9 @@ X, Y, TASKS, _ = random_problem(sizes=(6, 9, 7), view_sizes=(5, 5))
 VIEWS = np.hsplit(X, 2)
 
 
-def smoothed_trace_norm(W):
+def smoothed_trace_norm(W, epsilon=EPSILON):
     """The least of tr(W'D⁻¹W) + ε tr(D⁻¹) over D of unit trace, squared already."""
-    return np.sqrt(np.linalg.eigvalsh(W @ W.T + EPSILON * np.eye(len(W)))).sum() ** 2
+    return np.sqrt(np.linalg.eigvalsh(W @ W.T + epsilon * np.eye(len(W)))).sum() ** 2
 
 
 def coregularised_loss(W, ridge, agreement, square):
@@ -63,13 +63,13 @@ def test_mtmfjl_minimises_its_objective():
         shared, own = flat[:10], flat[10:].reshape(3, 10)
         return (
             ((Y - (X * (own + shared)[TASKS]).sum(axis=1)) ** 2).sum()
-            + 2 / 3 * smoothed_trace_norm(own.T)
+            + 2 / 3 * smoothed_trace_norm(own.T, 1e-3)
             + 4 * shared @ shared
         )
 
     best = minimize(value, np.random.default_rng(0).normal(0, 0.1, 40)).x
     np.testing.assert_allclose(
-        mtmfjl(X, Y, TASKS, 2, 4, tolerance=1e-7), best[:10] + best[10:].reshape(3, 10), atol=2e-3
+        mtmfjl(X, Y, TASKS, 2, 4, tolerance=1e-7, epsilon=1e-3), best[:10] + best[10:].reshape(3, 10), atol=2e-3
     )
 
 

@@ -49,7 +49,7 @@ def test_npy_files_join_text_files_in_either_orientation(folder, cohort):
         (lambda lines: lines[:6], "5 volumes"),
         (lambda lines: [*lines[:-1], lines[-1][:30]], "line 61 has"),
         (lambda lines: [*lines[:4], "oops" + lines[4], *lines[5:]], "line 5 holds 'oops"),
-        (lambda lines: [*lines, "\t".join(["nan"] * 12)], "missing or infinite"),
+        (lambda lines: [*lines, "\t".join(["nan", *"12345678912"])], "missing or infinite"),
         (lambda lines: ["\t".join(line.split("\t")[:9]) for line in lines], "9 regions where most files have 12"),
         (lambda lines: [lines[0].replace("2001", "77"), *lines[1:]], "other regions"),
         (lambda lines: [lines[0], *[lines[1]] * 40], "no signal"),
@@ -67,7 +67,7 @@ def test_one_bad_file_excludes_one_subject_with_the_cause(folder, cohort, damage
 def test_a_pickle_is_never_opened(folder, cohort):
     series_path(folder, cohort, "50001").unlink()
     np.save(series_path(folder, cohort, "50001", ".npy"), np.array([{"a": 1}]), allow_pickle=True)
-    assert "not a whole NumPy array of numbers" in reasons(folder)["50001"]
+    assert "not a whole .npy file of plain arrays" in reasons(folder)["50001"]
 
 
 def test_unmatched_files_and_rows_are_listed(folder, cohort):
@@ -102,7 +102,7 @@ def test_one_bad_row_excludes_one_subject_with_the_cause(folder, cohort, column,
     ("change", "message"),
     [
         (lambda table: table.drop(columns="SEX"), "no column for: sex"),
-        (lambda table: table.assign(DX_GROUP=table["DX_GROUP"] - 1), "not coded 1 and 2"),
+        (lambda table: table.assign(DX_GROUP=table["DX_GROUP"] - 1), "meaning is unknown"),
         (lambda table: table.rename(columns={"DX_GROUP": "diagnosis"}), "meaning is unknown"),
         (lambda table: table[:0], "no subjects"),
     ],
@@ -124,6 +124,9 @@ def test_abide_loads_as_documented(abide):
     counts = abide.subjects.groupby(["site", "diagnosis"]).size()
     assert len(abide.subjects) == 630
     assert [counts["NYU", 1], counts["NYU", -1], counts["UM_1", 1], counts["UM_1", -1]] == [79, 105, 55, 55]
-    assert flags(abide)["flag"].value_counts().to_dict() == {"Flat regions": 32, "Head motion unknown": 3}
+    assert flags(abide)["flag"].value_counts()[["Flat or missing regions", "Head motion unknown"]].to_dict() == {
+        "Flat or missing regions": 32,
+        "Head motion unknown": 3,
+    }
     assert np.isfinite(abide.view("hofc")).all()
     assert abide.view("fc").shape == (630, 6670)

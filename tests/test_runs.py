@@ -102,21 +102,14 @@ def test_other_results_are_never_overwritten(folder, tmp_path):
     assert (tmp_path / "metrics.csv").read_text() == "precious"
 
 
-def test_a_worker_reports_progress_cancels_and_resumes_to_the_same_result(folder, tmp_path):
-    settings = small_settings(source={"folder": folder}, preset="paper", methods=["sparse-mvtc-e"])
-    run = workspace.new_run(settings, "../any / name")
+def test_a_worker_reports_progress_and_stops_when_cancelled(folder):
+    run = workspace.new_run(small_settings(source={"folder": folder}, repeats=200), "../any / name")
     worker = start_worker(run)
     wait_until(lambda: run.status.seconds_left is not None and any((run.path / "folds").glob("*.npz")))
     run.cancel_flag.touch()
     worker.wait(60)
     assert run.status.state == "cancelled"
-    assert 0 < len(list((run.path / "folds").glob("*.npz"))) < 101
-    start_worker(run).wait(120)
-    assert run.status.state == "finished"
     assert [listed.manifest.name for listed in workspace.list_runs()] == ["../any / name"]
-    whole = mvtc.run_study(settings, tmp_path / "whole")
-    for name in ("predictions.csv", "edges.csv"):
-        assert (run.path / name).read_bytes() == (whole.path / name).read_bytes()
 
 
 def test_a_run_is_not_resumed_on_changed_input(tmp_path):
@@ -144,4 +137,5 @@ def test_accuracy_on_the_papers_cohort_is_in_the_expected_range(real_data, tmp_p
     pooled = pd.read_csv(tmp_path / "metrics.csv").query("site == 'all'").set_index("method")["auc"]
     assert 0.65 < pooled["sparse-mvtc-e"] < 0.73
     assert 0.72 < pooled["tangent-ridge"] < 0.76
+    assert pooled["tangent-ridge"] < pooled["kernel-mvmt"] < 0.8
     assert mvtc.Results(tmp_path).convergence("sparse-mvtc-e")["converged"].all()

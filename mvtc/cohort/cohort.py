@@ -90,6 +90,8 @@ class Cohort(Roster):
 
     scans: tuple[Floats, ...]
     regions: pd.DataFrame
+    # False where the files give no ids, so that the regions were told from their number.
+    names_regions: bool = True
 
     def _data_of(self, rows: Ints) -> dict[str, Any]:
         return {"scans": tuple(self.scans[row] for row in rows)}

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from pathlib import PurePath
 
 # Numbers that count a subject's scans.
-_COUNTERS = r"(?<![a-z])(run|ses|session|visit|rest|echo)[-_]?\d{1,2}(?!\d)"
+SCAN_COUNTERS = r"(?<![a-z])(run|ses|session|visit|rest|echo)[-_]?\d{1,2}(?!\d)"
 
 
 def normalise_id(text: str) -> str:
@@ -49,7 +49,7 @@ class SubjectFinder:
         return listed.pop() if listed else next(iter(named), None)
 
     def _named(self, part: str) -> str | None:
-        words = self._key(re.sub(_COUNTERS, "_", part, flags=re.IGNORECASE)).split("_")
+        words = self._key(re.sub(SCAN_COUNTERS, "_", part, flags=re.IGNORECASE)).split("_")
         phrases = ["_".join(words[start:end]) for start in range(len(words)) for end in range(start, len(words) + 1)]
         if named := [phrase for phrase in phrases if phrase in self._subjects and not phrase.isdecimal()]:
             return self._subjects[max(named, key=len)]

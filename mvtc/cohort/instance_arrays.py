@@ -19,7 +19,7 @@ from mvtc.errors import InputError
 _FEWEST_REGIONS = 30
 
 
-def array_instances(path: Path, phenotypes: Phenotypes | None) -> InstanceCohort:
+def array_instances(path: Path, phenotypes: Phenotypes | None, atlas: pd.DataFrame | None) -> InstanceCohort:
     """X (n_subjects, n_instances, n_features) with y or subject; or one stack of maps for each diagnosis."""
     arrays = read_named_arrays(path)
     if "X" not in arrays:
@@ -41,7 +41,7 @@ def array_instances(path: Path, phenotypes: Phenotypes | None) -> InstanceCohort
                 by_name[name][subject] = held(values.ravel())
             else:
                 reasons.setdefault(subject, f"In {path.name}, its instance {name} has missing values.")
-    return assemble(subjects, by_name, _space(X), reasons)
+    return assemble(subjects, by_name, _space(X, atlas), reasons)
 
 
 def _from_stacks(path: Path, arrays: dict[str, Array]) -> dict[str, Array]:
@@ -82,11 +82,11 @@ def _subjects(
     return pd.DataFrame(unknown, index=pd.Index(ids, name="subject")), {}
 
 
-def _space(X: Array) -> Space:
+def _space(X: Array, atlas: pd.DataFrame | None) -> Space:
     if X.ndim > 3:
         return Space("maps", labelled(["map"]), np.ones((1, *X.shape[2:], 1)[:4], dtype=bool))
     n_features = X.shape[2]
     n_regions = (1 + math.isqrt(1 + 8 * n_features)) // 2
     if n_regions >= _FEWEST_REGIONS and math.comb(n_regions, 2) == n_features:
-        return Space("edges", identify_regions(None, n_regions))
+        return Space("edges", identify_regions(None, n_regions, atlas))
     return Space("table", labelled(f"Feature {number}" for number in range(1, n_features + 1)))

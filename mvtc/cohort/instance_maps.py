@@ -1,44 +1,19 @@
 """Instances from NIfTI maps: one folder an instance, with a map a subject or one for each tissue."""
 
 import re
-import zlib
 from collections import Counter
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-import nibabel
 import numpy as np
-from nibabel.filebasedimages import ImageFileError
-from nibabel.spatialimages import HeaderDataError
 
 from mvtc.arrays import Array, Floats
+from mvtc.cohort.files import assign_files, list_files
+from mvtc.cohort.images import is_image, read_volume
 from mvtc.cohort.instances import Instance, InstanceCohort, Space, assemble, digest_of, labelled
-from mvtc.cohort.loading import assign_files, list_files
 from mvtc.cohort.phenotypes import Phenotypes
 from mvtc.errors import InputError
-
-MAX_VOXELS = 50_000_000
-
-
-def is_image(path: Path) -> bool:
-    return path.name.lower().endswith((".nii", ".nii.gz"))
-
-
-def read_volume(path: Path) -> tuple[Floats, Floats]:
-    """A map's voxels, in the orientation nearest to RAS, and its affine. NaN, as outside a brain, becomes 0."""
-    try:
-        image = nibabel.load(path)
-        assert isinstance(image, nibabel.Nifti1Image)
-        if np.prod(image.shape[3:]) > 1 or np.prod(image.shape, dtype=float) > MAX_VOXELS:
-            raise InputError(
-                f"{path.name} has shape {image.shape}; expected one 3-D map of up to {MAX_VOXELS:,} voxels."
-            )
-        image = nibabel.as_closest_canonical(image)
-        voxels = image.get_fdata(dtype=np.float32).reshape((*image.shape, 1, 1)[:3])
-    except (OSError, EOFError, ImageFileError, HeaderDataError, zlib.error) as error:
-        raise InputError(f"{path.name} is not a whole NIfTI image. Export it again.") from error
-    return np.where(np.isfinite(voxels), voxels, np.float32(0)), image.affine
 
 
 def _channel(path: Path, subject: str) -> str:

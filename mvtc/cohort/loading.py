@@ -1,122 +1,110 @@
-"""A folder of series joined with its phenotype table, subject by subject."""
+"""A folder of scans joined with its phenotype table, subject by subject."""
 
-import os
-from collections import defaultdict
+import re
 from pathlib import Path
 
-import numpy as np
-
 from mvtc.arrays import Floats
-from mvtc.cohort.atlas import identify_regions
+from mvtc.cohort.atlas import are_positions, identify_regions, read_atlas
 from mvtc.cohort.cohort import Cohort, exclusion_table
-from mvtc.cohort.identity import SubjectFinder
+from mvtc.cohort.files import assign_files, list_files
+from mvtc.cohort.identity import SCAN_COUNTERS
 from mvtc.cohort.layout import Layout, common_layout
 from mvtc.cohort.phenotypes import Phenotypes, find_phenotypes, read_phenotypes
+from mvtc.cohort.reading import DEFAULT_READING, Reading
+from mvtc.cohort.scans import combine, copies, is_matrix
 from mvtc.cohort.series import SERIES_SUFFIXES, SeriesFile, read_series
-from mvtc.cohort.tables import full_path
 from mvtc.errors import InputError
+from mvtc.paths import full_path
 
-MAX_SUBJECTS = 5_000
-MAX_FOLDER_ENTRIES = 100_000
-# Every run folder holds this file; its tables and arrays are results, not input.
-RUN_MARKER = "run.json"
 NO_SCAN = "Is in the phenotype table but has no file."
+# What fMRIPrep, XCP-D and DPARSF write beside the series.
+_COMPANIONS = re.compile(
+    r"confounds|_(motion|outliers|coverage|qc|design|reho|alff|events|scans|sessions|dseg)\.|stat-(coverage|reho|alff)"
+    r"|^(rp_|fd_|roi_orderkey|roi_centerofmass|headmotion)",
+    flags=re.IGNORECASE,
+)
 
 
-def list_files(folder: Path) -> list[Path]:
-    """The visible files in a folder and its subfolders, in a fixed order."""
-    if not folder.is_dir():
-        raise InputError(f"{folder} is not a folder. Give the folder that holds the subjects' files.")
-    files: list[Path] = []
-    n_entries = 0
-    for parent, subfolders, names in os.walk(folder, followlinks=True):
-        n_entries += len(subfolders) + len(names)
-        if n_entries > MAX_FOLDER_ENTRIES:
-            raise InputError(f"{folder} holds over {MAX_FOLDER_ENTRIES:,} files. Choose the study's own folder.")
-        is_run = RUN_MARKER in names
-        subfolders[:] = [name for name in subfolders if not is_run and not name.startswith((".", "__MACOSX"))]
-        files += [Path(parent, name) for name in names if not is_run and not name.startswith((".", "~$"))]
-    return sorted(files)
-
-
-def read_cohort(folder: str | Path, phenotypes: str | Path | None = None) -> Cohort:
-    """Read every series under `folder`. A subject with a bad file or row is excluded, with the reason."""
+def read_cohort(
+    folder: str | Path,
+    phenotypes: str | Path | None = None,
+    reading: Reading = DEFAULT_READING,
+    needs_diagnosis: bool = True,
+) -> Cohort:
+    """Read every scan under `folder`. A subject with a bad file or row is excluded, with the reason."""
     folder = full_path(folder)
     files = list_files(folder)
-    paths = [path for path in files if path.suffix.lower() in SERIES_SUFFIXES]
+    paths = [
+        path
+        for path in files
+        if path.suffix.lower() in SERIES_SUFFIXES and not _COMPANIONS.search(path.name)
+        if reading.only in str(path.relative_to(folder)) and path != reading.atlas
+    ]
     if not paths:
-        raise InputError(f"{folder} holds no .1D or .npy file. Choose the folder with the region time series.")
-    table = read_phenotypes(full_path(phenotypes)) if phenotypes else find_phenotypes(folder, files)
+        wanted = f" with '{reading.only}' in its path" if reading.only else ""
+        raise InputError(f"{folder} holds no .1D, text, NumPy or MATLAB file{wanted}. Choose the folder of the series.")
+    if phenotypes:
+        table = read_phenotypes(full_path(phenotypes), reading, needs_diagnosis)
+    else:
+        table = find_phenotypes(folder, files, reading, needs_diagnosis)
+    return join(folder, [path for path in paths if path != table.path], table, reading)
 
+
+def join(folder: Path, paths: list[Path], table: Phenotypes, reading: Reading) -> Cohort:
+    atlas = read_atlas(reading.atlas) if reading.atlas else None
     paths_of, reasons = assign_files(folder, paths, table)
-    files_of: defaultdict[str, list[SeriesFile]] = defaultdict(list)
+    files_of = {}
     for subject, owned in paths_of.items():
-        for path in owned:
-            try:
-                files_of[subject] += [read_series(path)]
-            except InputError as fault:
-                reasons[subject] = str(fault)
-    readable = {subject: owned for subject, owned in files_of.items() if owned and subject not in reasons}
-    _require_subjects(folder, len(readable), reasons)
-
-    layout = common_layout([file for owned in readable.values() for file in owned])
-    scans = {}
-    for subject, series in readable.items():
         try:
-            scans[subject] = _only_scan(folder, series, layout)
+            files_of[subject] = [read_series(path) for path in owned]
         except InputError as fault:
             reasons[subject] = str(fault)
-    _exclude_copies(scans, reasons)
-    _require_subjects(folder, len(scans), reasons)
+    _require_subjects(folder, len(files_of), reasons)
 
-    included = sorted(scans, key=lambda subject: (len(subject), subject))
+    everything = [file for files in files_of.values() for file in files]
+    layout = common_layout(everything, reading, None if atlas is None else len(atlas))
+    scans = {}
+    for subject, files in files_of.items():
+        try:
+            scans[subject] = subject_scan(folder, files, layout)
+        except InputError as fault:
+            reasons[subject] = str(fault)
+    _require_subjects(folder, len(scans), reasons)
+    # One scan under two ids would sit on both sides of a fold, and whose it is cannot be told.
+    ids = list(scans)
+    for subjects in ([ids[row] for row in rows] for rows in copies(list(scans.values()))):
+        reasons |= dict.fromkeys(subjects, f"Subjects {', '.join(subjects[:5])} have the same scan. Remove the copies.")
+    included = sorted(set(scans) - set(reasons), key=lambda subject: (len(subject), subject))
+    _require_subjects(folder, len(included), reasons)
+
     reasons |= {subject: NO_SCAN for subject in table.ids if subject not in scans and subject not in reasons}
     return Cohort(
         subjects=table.subjects.loc[included],
         scans=tuple(scans[subject] for subject in included),
-        regions=identify_regions(layout.ids, layout.n_regions),
+        regions=identify_regions(layout.ids, layout.n_regions, atlas),
+        names_regions=layout.ids is not None and not are_positions(layout.ids),
         excluded=exclusion_table(list(reasons.items()), dict(table.subjects["site"])),
     )
 
 
-def assign_files(folder: Path, paths: list[Path], table: Phenotypes) -> tuple[dict[str, list[Path]], dict[str, str]]:
-    """Each usable subject's files, and the reason against every other file's subject."""
-    finder = SubjectFinder(table.ids)
-    paths_of: defaultdict[str, list[Path]] = defaultdict(list)
-    reasons = {}
-    for path in paths:
-        relative = path.relative_to(folder)
-        if (subject := finder.find(relative)) is None:
-            reasons[str(relative)] = f"{path.name} does not name exactly one subject in its path. Rename it."
-        elif objection := table.objection(subject):
-            reasons[subject] = f"{path.name}: {objection}"
-        else:
-            paths_of[subject].append(path)
-    if len(paths_of) > MAX_SUBJECTS:
-        raise InputError(f"{folder} holds {len(paths_of):,} subjects; mvtc takes up to {MAX_SUBJECTS:,}.")
-    return paths_of, reasons
-
-
-def _only_scan(folder: Path, files: list[SeriesFile], layout: Layout) -> Floats:
-    matching = [file for file in files if layout.n_regions in file.values.shape] or files
-    first, *others = (layout.arrange(file) for file in matching)
-    if not all(np.array_equal(first, other) for other in others):
-        names = ", ".join(str(file.path.relative_to(folder)) for file in matching)
-        raise InputError(f"Has several different scans: {names}. Keep one in the folder.")
-    return first
-
-
-def _exclude_copies(scans: dict[str, Floats], reasons: dict[str, str]) -> None:
-    """One scan under two ids would sit on both sides of a fold, and whose it is cannot be told."""
-    owners = defaultdict(list)
-    for subject, scan in scans.items():
-        owners[hash(scan.tobytes())].append(subject)
-    for subjects in (subjects for subjects in owners.values() if len(subjects) > 1):
-        for subject in subjects:
-            del scans[subject]
-            reasons[subject] = f"Subjects {', '.join(subjects[:5])} have the same scan. Remove the copies."
+def subject_scan(folder: Path, files: list[SeriesFile], layout: Layout) -> Floats:
+    """One subject's files as one scan: series before matrices, each scan once, runs and sessions combined."""
+    fitting = list(filter(layout.fits, files)) or files
+    fitting = [file for file in fitting if not is_matrix(file.values)] or fitting
+    scans = [layout.arrange(file) for file in fitting]
+    repeated = {row for rows in (copies(scans) if len(scans) > 1 else []) for row in rows[1:]}
+    distinct = {
+        str(file.path.relative_to(folder)): scans[row] for row, file in enumerate(fitting) if row not in repeated
+    }
+    if len({re.sub(SCAN_COUNTERS, "", name, flags=re.IGNORECASE) for name in distinct}) > 1:
+        raise InputError(
+            f"Has different scans that are not marked as runs or sessions: {', '.join(distinct)}. "
+            "Keep one, or set 'only' to a part of the wanted files' names."
+        )
+    return combine(list(distinct.values()))
 
 
 def _require_subjects(folder: Path, n_usable: int, reasons: dict[str, str]) -> None:
     if not n_usable:
-        raise InputError(f"No subject in {folder} can be used. For example: {next(iter(reasons.values()))}")
+        example = next(iter(reasons.values()), "No file has a subject's id in its name or folder.")
+        raise InputError(f"No subject in {folder} can be used. For example: {example}")

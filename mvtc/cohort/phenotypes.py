@@ -1,8 +1,10 @@
 """The phenotype table: who each subject is."""
 
 import math
-from collections import defaultdict
-from collections.abc import Mapping
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -11,7 +13,8 @@ import pandas as pd
 
 from mvtc.cohort import coding
 from mvtc.cohort.identity import normalise_id
-from mvtc.cohort.tables import EXCEL_SUFFIXES, column_key, is_missing, parse_number, read_rows
+from mvtc.cohort.reading import DEFAULT_READING, Reading
+from mvtc.cohort.tables import EXCEL_SUFFIXES, column_key, is_missing, parse_number, read_grid, rows_under
 from mvtc.errors import InputError
 
 # ABIDE's own header comes first in each list.
@@ -27,6 +30,7 @@ OPTIONAL = ("site", "motion")
 TABLE_SUFFIXES = (".csv", ".tsv", *EXCEL_SUFFIXES)
 SINGLE_SITE = "Site"
 MAX_AGE = 120
+_WORDS = {"diagnosis": "ASD or control", "sex": "F or M"}
 
 Code = TypeVar("Code")
 
@@ -58,57 +62,102 @@ class Phenotypes:
         return self.unusable.get(subject, f"Has no row in {self.path.name}. Add one, or correct the id.")
 
 
-def _columns(keys: list[str]) -> dict[str, str]:
-    present = {field: [key for key in map(column_key, names) if key in keys] for field, names in HEADERS.items()}
+class UnclearTableError(InputError):
+    """The table is readable, but what its columns or values mean must be asked."""
+
+    def __init__(self, message: str, path: Path) -> None:
+        super().__init__(message)
+        self.path = path
+
+
+def recognised_columns(keys: Sequence[str], reading: Reading) -> dict[str, str]:
+    """The key of each field's column, as the user gave it or by its usual headers."""
+    names = HEADERS | {field: [header] for field, header in reading.columns.items()}
+    present = {field: [key for key in map(column_key, names[field]) if key and key in keys] for field in HEADERS}
     return {field: found[0] for field, found in present.items() if found}
 
 
-def _is_header(keys: list[str]) -> bool:
-    columns = _columns(keys)
-    return "subject" in columns and len(columns) > 1
+def read_table(path: Path, reading: Reading) -> tuple[list[str], list[dict[str, str]]]:
+    """The headers, and the rows under them. The header is the row with most known names, else the first full one."""
+    grid = read_grid(path)
+    if not grid:
+        raise InputError(f"{path.name} is empty. Add a header and one row a subject.")
+    top = grid[:30]
+    fullest = max(sum(map(bool, row)) for row in top)
+
+    def likeness(row: list[str]) -> tuple[int, bool]:
+        return len(recognised_columns([column_key(cell) for cell in row], reading)), sum(
+            map(bool, row)
+        ) >= 0.8 * fullest
+
+    start = top.index(max(top, key=likeness))
+    return grid[start], rows_under(path, [column_key(cell) for cell in grid[start]], grid[start + 1 :])
 
 
-def find_phenotypes(folder: Path, files: list[Path]) -> Phenotypes:
-    """Read the one phenotype table among a folder's files."""
-    tables, faults = [], []
-    for path in (path for path in files if path.suffix.lower() in TABLE_SUFFIXES):
-        try:
-            tables.append(read_phenotypes(path))
-        except InputError as fault:
-            faults.append(str(fault))
-    if len(tables) > 1:
-        names = ", ".join(str(table.path.relative_to(folder)) for table in tables)
-        raise InputError(f"{folder} holds several phenotype tables: {names}. Name the one to use.")
-    if not tables:
-        cause = " ".join(faults[:3]) or "It has no .csv or .tsv file."
-        raise InputError(f"No phenotype table was found in {folder}. {cause} Add the table, or name its file.")
-    return tables[0]
-
-
-def read_phenotypes(path: Path) -> Phenotypes:
-    rows = read_rows(path, _is_header)
-    if rows is None:
-        raise InputError(
-            f"{path.name} has no header row with SUB_ID, DX_GROUP, AGE_AT_SCAN and SEX "
-            "(or subject, diagnosis, age and sex). Name its columns so."
+def _may_be_table(path: Path) -> bool:
+    """A cheap look, since a folder may hold thousands of series in the same format."""
+    if path.suffix.lower() not in (".csv", ".tsv"):
+        return path.suffix.lower() in EXCEL_SUFFIXES
+    with suppress(OSError), path.open("rb") as file:
+        return bool(
+            re.search(rb"(?i)(?<![a-z])(age|sex|gender|dx_group|diagnosis)", file.read(20_000).replace(b"\0", b""))
         )
-    if not rows:
-        raise InputError(f"{path.name} has a header but no subjects. Add one row a subject.")
-    columns = _columns(list(rows[0]))
-    if absent := [field for field in HEADERS if field not in columns and field not in OPTIONAL]:
-        wanted = "; ".join(f"{field} ({HEADERS[field][0]})" for field in absent)
-        raise InputError(f"{path.name} has no column for: {wanted}. Add it, or rename the column.")
+    return True
 
-    is_abide = columns["diagnosis"] == column_key(HEADERS["diagnosis"][0])
-    diagnoses = coding.DIAGNOSIS_WORDS | (coding.ABIDE_DIAGNOSIS_CODES if is_abide else {})
-    sexes = coding.SEX_WORDS | (coding.ABIDE_SEX_CODES if is_abide else {})
-    cells = [{field: row[key] for field, key in columns.items()} for row in rows]
-    if is_abide:
-        _refuse_zero_codes(path, cells)
+
+def find_phenotypes(folder: Path, files: list[Path], reading: Reading, needs_diagnosis: bool = True) -> Phenotypes:
+    """Read the one phenotype table among a folder's files."""
+    loose = [path for path in files if path.parent == folder and path.suffix.lower() in TABLE_SUFFIXES]
+    tables, faults = [], []
+    for path in list(filter(_may_be_table, files)) or loose[: len(loose) == 1]:
+        try:
+            tables.append(read_phenotypes(path, reading, needs_diagnosis))
+        except InputError as fault:
+            faults.append(fault)
+    if len(tables) > 1:
+        names = ", ".join(str(table.path.relative_to(folder)) for table in tables[:5])
+        raise InputError(f"{folder} holds several phenotype tables: {names}. Name the one to use.")
+    if tables:
+        return tables[0]
+    if len(faults) == 1:
+        raise faults[0]
+    cause = "".join(f" {fault}" for fault in faults[:3])
+    raise InputError(
+        f"No phenotype table was found in {folder}.{cause} Add a CSV, TSV or Excel table, or name its file."
+    )
+
+
+def read_phenotypes(path: Path, reading: Reading = DEFAULT_READING, needs_diagnosis: bool = True) -> Phenotypes:
+    """Without `needs_diagnosis`, as for new people, every diagnosis is 0."""
+    headers, rows = read_table(path, reading)
+    columns = recognised_columns([column_key(header) for header in headers], reading)
+    is_abide = columns.get("diagnosis") == "dxgroup" or (columns.get("subject"), columns.get("age")) == (
+        "subid",
+        "ageatscan",
+    )
+    if not needs_diagnosis:
+        columns.pop("diagnosis", None)
+    wanted = [field for field in HEADERS if field not in OPTIONAL and (needs_diagnosis or field != "diagnosis")]
+    if absent := [
+        field for field in HEADERS if field not in columns and (field in wanted or reading.columns.get(field))
+    ]:  # type: ignore[call-overload]
+        listed = "; ".join(f"{field} ({HEADERS[field][0]})" for field in absent)
+        raise UnclearTableError(f"{path.name} has no column for: {listed}. Rename the column, or map it.", path)
+    cells = [
+        {field: row[key] for field, key in columns.items()} for row in rows if not is_missing(row[columns["subject"]])
+    ]
+    if not cells:
+        raise InputError(f"{path.name} has a header but no subjects. Add one row a subject.")
+
+    given_diagnoses = {cell: coding.DIAGNOSIS_WORDS[meaning.casefold()] for cell, meaning in reading.diagnoses.items()}
+    abide_diagnoses = coding.ABIDE_DIAGNOSIS_CODES if columns.get("diagnosis") == "dxgroup" else {}
+    abide_sexes = coding.ABIDE_SEX_CODES if is_abide and columns["sex"] == "sex" else {}
+    diagnoses = _codes(path, cells, "diagnosis", given_diagnoses, coding.DIAGNOSIS_WORDS | abide_diagnoses)
+    sexes = _codes(path, cells, "sex", reading.sexes, coding.SEX_WORDS | abide_sexes)
 
     people: defaultdict[str, list[Person]] = defaultdict(list)
     unusable = {}
-    for row in (row for row in cells if not is_missing(row["subject"])):
+    for row in cells:
         subject = normalise_id(row["subject"])
         try:
             people[subject].append(_person(row, diagnoses, sexes))
@@ -119,22 +168,37 @@ def read_phenotypes(path: Path) -> Phenotypes:
             unusable[subject] = f"{path.name} has {len(entries)} rows for it, which disagree. Keep one."
     usable = {subject: entries[0] for subject, entries in people.items() if entries and subject not in unusable}
     if not usable:
-        raise InputError(f"No row can be used. {next(iter(unusable.values()), f'{path.name} has no ids.')}")
+        raise InputError(f"No row can be used. {next(iter(unusable.values()))}")
     subjects = pd.DataFrame(list(usable.values()), index=pd.Index(list(usable), name="subject"))
     # NYU and nyu are one site, under its commonest spelling.
     subjects["site"] = subjects.groupby(subjects["site"].str.casefold())["site"].transform(lambda s: s.mode()[0])
     return Phenotypes(path, subjects, unusable)
 
 
-def _refuse_zero_codes(path: Path, rows: list[dict[str, str]]) -> None:
-    """A column recoded to 0 and 1 (or -1 and 1) leaves the meaning of its 1 unknown."""
-    for field in ("diagnosis", "sex"):
-        codes = {parse_number(row[field]) for row in rows}
-        if codes & {0, -1} and 2 not in codes:
-            raise InputError(
-                f"In {path.name}, {HEADERS[field][0]} is not coded 1 and 2 as in ABIDE, so its meaning is "
-                "unknown. Write words instead: ASD and control, F and M."
-            )
+def value_key(cell: str) -> str:
+    """1, 1.0 and 01 are one code, and so are ASD and asd."""
+    number = parse_number(cell)
+    return cell.casefold().rstrip(".") if math.isnan(number) else f"{number:g}"
+
+
+def _codes(
+    path: Path, rows: list[dict[str, str]], field: str, given: Mapping[str, Code], usual: Mapping[str, Code]
+) -> Mapping[str, Code]:
+    """What a column's values mean. A stray value costs its subject; a common unknown one is a question."""
+    if given:
+        return {value_key(cell): meaning for cell, meaning in given.items()}
+    values = Counter(value_key(row[field]) for row in rows if not is_missing(row.get(field, "")))
+    unknown = [value for value in values if value not in usual]
+    # A column recoded to 0 and 1, or -1 and 1, leaves the meaning of its 1 unknown.
+    is_recoded = {"0", "-1"} & set(values) and "2" not in values
+    if is_recoded or any(values[value] > max(1, values.total() / 10) for value in unknown):
+        listed = ", ".join(f"'{value}'" for value, _ in values.most_common(6))
+        raise UnclearTableError(
+            f"In {path.name}, the {field} is given as {listed}, whose meaning is unknown. "
+            f"Write {_WORDS[field]} instead, or map the values.",
+            path,
+        )
+    return usual
 
 
 def _person(row: dict[str, str], diagnoses: Mapping[str, int], sexes: Mapping[str, str]) -> Person:
@@ -148,15 +212,13 @@ def _person(row: dict[str, str], diagnoses: Mapping[str, int], sexes: Mapping[st
     return Person(
         site=row.get("site", SINGLE_SITE),
         age=age,
-        sex=_decode("sex", row["sex"], sexes, "F or M"),
-        diagnosis=_decode("diagnosis", row["diagnosis"], diagnoses, "ASD or control"),
+        sex=_decode("sex", row["sex"], sexes),
+        diagnosis=_decode("diagnosis", row["diagnosis"], diagnoses) if "diagnosis" in row else 0,
         motion=motion if motion >= 0 else math.nan,
     )
 
 
-def _decode(field: str, cell: str, codes: Mapping[str, Code], expected: str) -> Code:
-    number = parse_number(cell)
-    key = cell.casefold() if math.isnan(number) else f"{number:g}"
-    if key not in codes:
-        raise InputError(f"the {field} is '{cell}', whose meaning is unknown. Write {expected}.")
-    return codes[key]
+def _decode(field: str, cell: str, codes: Mapping[str, Code]) -> Code:
+    if value_key(cell) not in codes:
+        raise InputError(f"the {field} is '{cell}', whose meaning is unknown. Write {_WORDS[field]}.")
+    return codes[value_key(cell)]

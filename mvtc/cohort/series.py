@@ -1,23 +1,45 @@
-"""One subject's file of region time series."""
+"""One subject's file: region time series or a ready matrix, in any of the formats."""
 
-import io
+import csv
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from mvtc.arrays import Floats
-from mvtc.cohort.tables import is_missing, read_bytes, read_text
+from mvtc.cohort.archives import ARRAY_SUFFIXES, read_named_arrays
+from mvtc.cohort.atlas import positions
+from mvtc.cohort.tables import MAX_FILE_BYTES, is_missing, read_text
 from mvtc.errors import InputError
 
-SERIES_SUFFIXES = (".1d", ".npy")
+TEXT_SUFFIXES = (".txt", ".csv", ".tsv")
+SERIES_SUFFIXES = (".1d", *TEXT_SUFFIXES, *ARRAY_SUFFIXES)
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?|[-+]?inf|nan", re.IGNORECASE)
+# A spreadsheet's error values also start with #.
+_COMMENT = re.compile(r"#(?!N/A|DIV|VAL|NUM|REF)")
+_VOLUME_NAME = re.compile(r"(t|time|vol|volume)?[\W_]?[-+\d.e]+", re.IGNORECASE)
+_VARIABLES = ("roisignals", "timeseries", "time_series", "ts", "connectivity", "roicorrelation", "fc")
+_INDEX_HEADERS = {
+    "",
+    "node",
+    "roi",
+    "region",
+    "label",
+    "time",
+    "t",
+    "volume",
+    "index",
+    "file",
+    "sub-brick",
+    "unnamed: 0",
+}
 
 
 @dataclass(frozen=True, eq=False)
 class SeriesFile:
-    """A file's numbers as they lie, and its columns' ids where a header gives them."""
+    """A file's numbers as they lie, with NaN for what is missing, and its columns' ids where it gives them."""
 
     path: Path
     values: Floats
@@ -25,88 +47,115 @@ class SeriesFile:
 
 
 def read_series(path: Path) -> SeriesFile:
-    file = _read_npy(path) if path.suffix.lower() == ".npy" else _read_delimited(path)
-    values = file.values
-    if values.ndim != 2 or min(values.shape) < 2:
-        raise InputError(f"{path.name} has shape {values.shape}; expected volumes by regions. Export it again.")
-    if not np.isfinite(values).all():
-        row, column = np.argwhere(~np.isfinite(values))[0] + 1
-        raise InputError(
-            f"{path.name} has a missing or infinite value in data row {row}, column {column}. Extract the series again."
-        )
-    if values.shape[0] == values.shape[1] and np.allclose(values, values.T, atol=1e-4):
-        raise InputError(f"{path.name} is a connectivity matrix, not a time series. Supply the series.")
+    file = _read_arrays(path) if path.suffix.lower() in ARRAY_SUFFIXES else _read_delimited(path)
+    if file.values.ndim != 2 or min(file.values.shape) < 2:
+        raise InputError(f"{path.name} has shape {file.values.shape}; expected volumes by regions. Export it again.")
     return file
 
 
-def _read_npy(path: Path) -> SeriesFile:
-    content = read_bytes(path)
-    try:
-        values = np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
-        return SeriesFile(path, values.astype(np.float64, casting="same_kind"))
-    except (ValueError, TypeError, EOFError, MemoryError) as error:
-        raise InputError(f"{path.name} is not a whole NumPy array of numbers. Save it again.") from error
+def _read_arrays(path: Path) -> SeriesFile:
+    arrays = {name: np.squeeze(array) for name, array in read_named_arrays(path, MAX_FILE_BYTES).items()}
+    tables = {name: array for name, array in arrays.items() if array.ndim >= 2 and array.dtype.kind in "fiu"}
+    usual = [name for wanted in _VARIABLES for name in tables if name.casefold() == wanted]
+    if not usual and len(tables) != 1:
+        raise InputError(f"{path.name} holds {len(tables)} tables of numbers. Keep one, or name it 'timeseries'.")
+    return SeriesFile(path, tables[(usual or list(tables))[0]].astype(np.float64))
 
 
 def _read_delimited(path: Path) -> SeriesFile:
-    text = read_text(path).replace('"', "").replace("−", "-")
-    lines = [(n, line.strip()) for n, line in enumerate(text.splitlines(), 1) if line.strip(" \t,;\xa0")]
+    text = unicodedata.normalize("NFKC", read_text(path)).replace("−", "-")
+    lines = [(n, line.strip(" ")) for n, line in enumerate(text.splitlines(), 1) if line.strip(' \t,;"')]
     if not lines:
         raise InputError(f"{path.name} is empty. Export it again.")
-    separator = _separator(lines[len(lines) // 2][1])
+    typical = lines[len(lines) // 2][1]
+    separator = _separator(typical)
 
     def cells(line: str) -> list[str]:
-        return [cell.strip() for cell in line.strip(separator or " ").split(separator)]
+        if '"' in line and separator:
+            return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
+        return [cell.strip(' "') for cell in line.split(separator)]
 
-    width = len(cells(lines[len(lines) // 2][1]))
-    headers = []
-    while lines and _is_header(first := cells(lines[0][1]), width):
-        headers.append(first)
-        lines.pop(0)
-    lines = [(number, line) for number, line in lines if not line.startswith("#")]
-    if not lines:
+    width = len(_trimmed(cells(typical)))
+    n_headers = 0
+    while n_headers < len(lines) and _is_header(_trimmed(cells(lines[n_headers][1])), _trimmed(cells(typical))):
+        n_headers += 1
+    headers = [_trimmed(cells(line)) for _, line in lines[:n_headers]]
+    body = [(number, line) for number, line in lines[n_headers:] if not _COMMENT.match(line)]
+    if not body:
         raise InputError(f"{path.name} holds no rows of numbers. Export it again.")
-    rows = [(line if separator == "," else line.replace(",", ".")).strip(separator or " ") for _, line in lines]
     try:
-        values = np.loadtxt(rows, delimiter=separator, ndmin=2)
-    except ValueError as error:
-        raise InputError(_fault(path, [(number, cells(line)) for number, line in lines], width)) from error
-    return SeriesFile(path, values, _region_ids(path, headers, width))
+        values, labels = np.loadtxt([line for _, line in body], delimiter=separator, ndmin=2, comments=None), []
+    except ValueError:
+        values, labels = _careful_numbers(path, [(number, cells(line)) for number, line in body], width)
+    return _named(path, values, labels, headers)
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    return _trimmed(cells[:-1]) if len(cells) > 1 and not cells[-1] and cells[-2] else cells
 
 
 def _separator(line: str) -> str | None:
     """None stands for white space, between whose cells a comma is a decimal comma."""
-    if ";" in line:
-        return ";"
+    if separators := [mark for mark in ";|\t" if mark in line.strip()]:
+        return separators[0]
     words = line.split()
     return "," if "," in line and not (len(words) > 1 and all(map(_NUMBER.fullmatch, words))) else None
 
 
-def _is_header(cells: list[str], width: int) -> bool:
-    numbers = [cell for cell in cells if _NUMBER.fullmatch(cell)]
-    if cells[0].startswith("#") or len(numbers) < max(len(cells), width) / 2:
+def _is_value(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell)) or is_missing(cell)
+
+
+def _is_whole(cell: str) -> bool:
+    return bool(re.fullmatch(r"-?\d+([.,]0*)?", cell))
+
+
+def _is_header(cells: list[str], typical: list[str]) -> bool:
+    filled = [cell for cell in cells if not is_missing(cell)]
+    n_numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in filled)
+    if _COMMENT.match(cells[0]) or n_numbers < len(filled) / 2:
         return True
-    # Rising whole numbers are column numbers or atlas ids: no scan looks like that.
-    return all(cell.isdecimal() for cell in cells) and bool((np.diff([int(cell) for cell in cells]) > 0).all())
+    # Whole numbers that all differ are ids if they count up, or if the scan itself has decimals.
+    ids = [cell for cell in filled if cell.casefold() not in _INDEX_HEADERS]
+    if len(ids) < max(len(typical) / 2, 2) or len(set(ids)) < len(ids) or not all(map(_is_whole, ids)):
+        return False
+    return ids in (positions(len(ids)), ["0", *positions(len(ids) - 1)]) or not all(map(_is_whole, typical[1:]))
 
 
-def _region_ids(path: Path, headers: list[list[str]], width: int) -> tuple[str, ...] | None:
+def _careful_numbers(path: Path, rows: list[tuple[int, list[str]]], width: int) -> tuple[Floats, list[str]]:
+    """Numbers with decimal commas, quotes or missing marks, and the words in front of each row, if all have some."""
+    n_labels = next(n for n in range(3) if n == 2 or any(len(cells) <= n or _is_value(cells[n]) for _, cells in rows))
+    values = np.empty((len(rows), max(width - n_labels, 0)))
+    for row, (number, cells) in enumerate(rows):
+        if len(cells) < width or any(cells[width:]):
+            raise InputError(f"{path.name}, line {number} has {len(cells)} values; expected {width}. Export it again.")
+        if bad := [cell for cell in cells[n_labels:width] if not _is_value(cell)]:
+            raise InputError(f"{path.name}, line {number} holds '{bad[0][:20]}', which is not a number. Correct it.")
+        values[row] = [
+            float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else np.nan for cell in cells[n_labels:width]
+        ]
+    return values, [cells[0] for _, cells in rows] if n_labels == 1 else []
+
+
+def _named(path: Path, values: Floats, labels: list[str], headers: list[list[str]]) -> SeriesFile:
+    """Take the regions' ids from the last header that fits, and drop a first column that only counts the rows."""
+    if not labels and len(values) > 2 and values.shape[1] > 2:
+        steps, header = np.diff(values[:, 0]), headers[-1] if headers else []
+        is_counter = steps[0] > 0 and np.allclose(steps, steps[0], rtol=1e-6, atol=0)
+        if is_counter or (len(header) == values.shape[1] and header[0].casefold() in _INDEX_HEADERS):
+            labels, values = [f"{number:g}" for number in values[:, 0]], values[:, 1:]
+    # Rows that each have their own name are regions, unless the names only number the volumes.
+    is_named = len(set(labels)) == len(values) and not _VOLUME_NAME.fullmatch(labels[0])
+    if is_named and len(values) != values.shape[1]:
+        values, headers = values.T, [labels]
+    width = values.shape[1]
     for header in reversed(headers):
-        ids = tuple(name for cell in header if (name := re.sub(r"^#?\s*(Mean_)?", "", cell)))
-        if len(ids) != width:
-            continue
-        if len(set(ids)) != width:
-            raise InputError(f"{path.name} names a region twice in its header. Give each column its own id.")
-        return tuple(str(number) for number in range(1, width + 1)) if ids[0] == "0" else ids
-    return None
-
-
-def _fault(path: Path, rows: list[tuple[int, list[str]]], width: int) -> str:
-    for number, cells in rows:
-        if len(cells) != width:
-            return f"{path.name}, line {number} has {len(cells)} values; expected {width}. Export it again."
-        for cell in cells:
-            if not _NUMBER.fullmatch(cell):
-                found = "a missing value" if is_missing(cell) else f"'{cell[:20]}', which is not a number"
-                return f"{path.name}, line {number} holds {found}. Correct it, or export the file again."
-    return f"{path.name} is not a table of numbers. Export it again."
+        ids = [re.sub(r"^#?\s*(Mean_)?|(?<=\d)[.,]0*$", "", cell) for cell in header if cell != "#"]
+        if width <= len(ids) <= width + 2 and (len(ids) == width or ids[0].casefold() in _INDEX_HEADERS or labels):
+            if len(set(ids[-width:])) != width:
+                raise InputError(f"{path.name} names a region twice in its header. Give each column its own id.")
+            from_zero = ids[-width:] == [str(number) for number in range(width)]
+            return SeriesFile(path, values, None if from_zero else tuple(ids[-width:]))
+        if len(ids) > max(width / 2, 2) and all(region.isdecimal() for region in ids[1:]):
+            raise InputError(f"{path.name} has {len(ids)} ids in its header but {width} columns. Export it again.")
+    return SeriesFile(path, values)

@@ -2,9 +2,12 @@
 
 import pandas as pd
 
+from mvtc.cohort.coding import ASD
 from mvtc.cohort.cohort import Cohort
-from mvtc.cohort.layout import flat_regions
 from mvtc.cohort.loading import NO_SCAN
+from mvtc.cohort.scans import flat_regions, is_matrix
+
+_SHORT_VOLUMES, _HIGH_MOTION_MM, _LOPSIDED = 100, 0.5, 0.75
 
 
 def flags(cohort: Cohort) -> pd.DataFrame:
@@ -12,10 +15,24 @@ def flags(cohort: Cohort) -> pd.DataFrame:
     rows = []
     for (subject, motion), scan in zip(cohort.subjects["motion"].items(), cohort.scans, strict=True):
         if (flat := flat_regions(scan)).any():
-            rows.append((subject, "Flat regions", ", ".join(cohort.regions["label"][flat])))
+            rows.append((subject, "Flat or missing regions", ", ".join(cohort.regions["label"][flat])))
+        if len(scan) < _SHORT_VOLUMES and not is_matrix(scan):
+            rows.append((subject, "Short scan", f"{len(scan)} volumes"))
+        if motion > _HIGH_MOTION_MM:
+            rows.append((subject, "Much head motion", f"{motion:.2f} mm"))
         if pd.isna(motion) and cohort.subjects["motion"].notna().any():
             rows.append((subject, "Head motion unknown", "Counts as average."))
     return pd.DataFrame(rows, columns=["subject", "flag", "detail"])
+
+
+def imbalances(cohort: Cohort) -> list[str]:
+    """Sites that give a diagnosis away."""
+    shares = (cohort.subjects["diagnosis"] == ASD).groupby(cohort.subjects["site"]).mean()
+    return [
+        f"At {site}, {share:.0%} of subjects have ASD, so a model could score well by recognising the site."
+        for site, share in shares.items()
+        if len(shares) > 1 and max(share, 1 - share) >= _LOPSIDED
+    ]
 
 
 def describe(cohort: Cohort) -> str:
@@ -27,6 +44,7 @@ def describe(cohort: Cohort) -> str:
     ]
     for flag, flagged in flags(cohort).groupby("flag"):
         lines += ["", f"{flag} ({len(flagged)}, included): {', '.join(flagged['subject'])}"]
+    lines += ["", *imbalances(cohort)] if imbalances(cohort) else []
     has_no_scan = cohort.excluded["reason"] == NO_SCAN
     lines += ["", f"Excluded: {len(cohort.excluded)}"]
     lines += [

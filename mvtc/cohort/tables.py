@@ -3,7 +3,6 @@
 import csv
 import io
 import math
-import os
 import re
 import unicodedata
 import zipfile
@@ -20,11 +19,6 @@ EXCEL_SUFFIXES = (".xlsx", ".xls", ".ods")
 MISSING = {"", "na", "n/a", "nan", "null", "none", "#n/a", "-9999"}
 MAX_FILE_BYTES = 200_000_000
 _HEADER_SEARCH_ROWS = 30
-
-
-def full_path(path: str | Path) -> Path:
-    """Unlike Path.expanduser, this leaves a ~name that is no user's as it is."""
-    return Path(os.path.expanduser(path)).absolute()  # noqa: PTH111
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:

@@ -3,24 +3,17 @@
 import numpy as np
 
 from mvtc.arrays import Floats
-from mvtc.cohort.layout import flat_regions
+from mvtc.cohort.scans import is_matrix, standardise
 
 # Keeps the Fisher transform of two identical regions finite.
 _MAX_CORRELATION = 1 - 1e-7
+# For a ready matrix, whose series are gone: the median in ABIDE.
+_TYPICAL_SHRINKAGE = 0.1
 
 
-def standardise(series: Floats) -> Floats:
-    """Each region at mean 0 and variance 1; a flat region at 0. Shape (n_volumes, n_regions)."""
-    centred = series - series.mean(axis=0)
-    return np.asarray(centred / np.where(flat_regions(series), np.inf, centred.std(axis=0)))
-
-
-def pearson(series: Floats) -> Floats:
+def pearson(scan: Floats) -> Floats:
     """FC, (n_regions, n_regions). A flat region's edges are 0."""
-    scores = standardise(series)
-    correlation = np.clip(scores.T @ scores / len(scores), -1, 1)
-    np.fill_diagonal(correlation, 1)
-    return np.asarray(correlation)
+    return fc_and_shrinkage(scan)[0]
 
 
 def high_order(fc: Floats) -> Floats:
@@ -37,10 +30,14 @@ def high_order(fc: Floats) -> Floats:
     return np.asarray(hofc)
 
 
-def ledoit_wolf_shrinkage(series: Floats, fc: Floats) -> float:
-    """The identity's share in the Ledoit-Wolf covariance of the standardised series, whose FC is given."""
-    scores = standardise(series)
-    distance = (fc**2).sum() - len(fc)
-    energy = distance + np.count_nonzero(scores.any(axis=0))
-    sampling_error = (((scores**2).sum(axis=1) ** 2).mean() - energy) / len(scores)
-    return float(np.clip(sampling_error / distance, 1e-3, 1)) if distance > 0 else 1.0
+def fc_and_shrinkage(scan: Floats) -> tuple[Floats, float]:
+    """FC, and the identity's share in the Ledoit-Wolf covariance of the standardised series."""
+    if is_matrix(scan):
+        return scan, _TYPICAL_SHRINKAGE
+    scores = standardise(scan)
+    fc = np.clip(scores.T @ scores / len(scores), -1, 1)
+    energy = np.vdot(fc, fc)
+    np.fill_diagonal(fc, 1)
+    distance = np.vdot(fc, fc) - len(fc)
+    sampling_error = ((np.einsum("ij,ij->i", scores, scores) ** 2).mean() - energy) / len(scores)
+    return fc, float(np.clip(sampling_error / distance, 1e-3, 1)) if distance > 0 else 1.0

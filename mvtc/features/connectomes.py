@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mvtc.arrays import Floats, Ints
-from mvtc.features.connectivity import high_order, ledoit_wolf_shrinkage, pearson
+from mvtc.features.connectivity import fc_and_shrinkage, high_order
 from mvtc.features.edges import to_edges, to_matrix
 from mvtc.features.tangent import log_euclidean_whitener, matrix_log, tangent_edges, whitener
 
@@ -28,8 +28,8 @@ class Connectomes:
         n_regions = scans[0].shape[1]
         fc, shrinkage = np.empty((len(scans), n_regions * (n_regions - 1) // 2), dtype), np.empty(len(scans), dtype)
         for row, scan in enumerate(scans):
-            matrix = pearson(scan)
-            fc[row], shrinkage[row] = to_edges(matrix), ledoit_wolf_shrinkage(scan, matrix)
+            matrix, shrinkage[row] = fc_and_shrinkage(scan)
+            fc[row] = to_edges(matrix)
         return cls(fc, shrinkage)
 
     @cached_property

@@ -9,25 +9,30 @@ import pandas as pd
 
 from mvtc.cohort import Cohort, read_cohort
 from mvtc.cohort.archives import ARRAY_SUFFIXES
+from mvtc.cohort.atlas import read_atlas
+from mvtc.cohort.files import list_files
 from mvtc.cohort.identity import SubjectFinder
+from mvtc.cohort.images import is_image
 from mvtc.cohort.instance_arrays import array_instances
-from mvtc.cohort.instance_maps import is_image, map_instances
+from mvtc.cohort.instance_maps import map_instances
 from mvtc.cohort.instance_tables import table_instances
 from mvtc.cohort.instances import InstanceCohort, Space, assemble, held
-from mvtc.cohort.loading import list_files
 from mvtc.cohort.phenotypes import TABLE_SUFFIXES, Phenotypes, find_phenotypes, read_phenotypes
+from mvtc.cohort.reading import DEFAULT_READING, Reading
 from mvtc.errors import InputError
 from mvtc.features.connectomes import Connectomes
 
 
-def load_instances(paths: Sequence[Path], phenotypes: Path | None = None) -> InstanceCohort:
+def load_instances(
+    paths: Sequence[Path], phenotypes: Path | None = None, reading: Reading = DEFAULT_READING
+) -> InstanceCohort:
     """Each path is one instance: a table, or a folder of maps or series. One folder may hold them all instead."""
     if absent := [path for path in paths if not path.exists()]:
         raise InputError(f"{absent[0]} does not exist. Check the path.")
-    table = read_phenotypes(phenotypes) if phenotypes else None
+    table = read_phenotypes(phenotypes, reading) if phenotypes else None
     if len(paths) == 1 and paths[0].suffix.lower() in ARRAY_SUFFIXES:
-        return array_instances(paths[0], table)
-    table = table or _table_near(paths[0])
+        return array_instances(paths[0], table, reading.atlas and read_atlas(reading.atlas))
+    table = table or _table_near(paths[0], reading)
     if len(paths) == 1 and paths[0].is_dir():
         paths = _parts(paths[0], table)
     stems = [path.name if path.is_dir() else path.stem for path in paths]
@@ -38,14 +43,14 @@ def load_instances(paths: Sequence[Path], phenotypes: Path | None = None) -> Ins
         raise InputError("The instances must be all tables, all folders, or one .npz, .npy or .mat file.")
     if any(map(is_image, list_files(paths[0]))):
         return map_instances(named, table)
-    return series_instances({name: read_cohort(folder, table.path) for name, folder in named.items()})
+    return series_instances({name: read_cohort(folder, table.path, reading) for name, folder in named.items()})
 
 
-def _table_near(path: Path) -> Phenotypes:
+def _table_near(path: Path, reading: Reading) -> Phenotypes:
     """The phenotype table directly in the folder given, or beside it."""
     for folder in filter(Path.is_dir, (path, path.parent)):
         with suppress(InputError):
-            return find_phenotypes(folder, sorted(filter(Path.is_file, folder.iterdir())))
+            return find_phenotypes(folder, sorted(filter(Path.is_file, folder.iterdir())), reading)
     raise InputError(f"No single phenotype table lies in or beside {path}. Name the table.")
 
 

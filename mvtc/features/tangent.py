@@ -14,7 +14,8 @@ def _on_eigenvalues(function: Callable[[Floats], Floats], matrix: Floats) -> Flo
 
 
 def matrix_log(covariance: Floats) -> Floats:
-    return _on_eigenvalues(np.log, covariance)
+    # A ready matrix that was rounded or thresholded may not be positive definite.
+    return _on_eigenvalues(lambda values: np.log(np.maximum(values, 1e-4)), covariance)
 
 
 def log_euclidean_whitener(mean_log: Floats) -> Floats:
@@ -23,7 +24,7 @@ def log_euclidean_whitener(mean_log: Floats) -> Floats:
 
 
 def whitener(mean: Floats) -> Floats:
-    return _on_eigenvalues(lambda values: values**-0.5, mean)
+    return _on_eigenvalues(lambda values: np.maximum(values, 1e-4) ** -0.5, mean)
 
 
 def tangent_edges(covariances: Iterable[Floats], whitening: Floats) -> Floats:

@@ -2,12 +2,13 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from mvtc.arrays import Floats
 from mvtc.cohort import Cohort, make_demo, read_cohort
+from mvtc.cohort.reading import Reading
 from mvtc.errors import InputError
 from mvtc.features.connectomes import Connectomes
 
@@ -30,9 +31,12 @@ class ConnectivityCohort(Cohort):
         return Connectomes.of(self.scans, np.float64)
 
 
-def load_cohort(folder: str | Path, phenotypes: str | Path | None = None) -> ConnectivityCohort:
-    """Load the region time series in `folder` and its subfolders, joined with the phenotype table."""
-    return ConnectivityCohort.of(read_cohort(folder, phenotypes))
+def load_cohort(folder: str | Path, phenotypes: str | Path | None = None, **reading: Any) -> ConnectivityCohort:
+    """Load the scans in `folder` and its subfolders, joined with the phenotype table.
+
+    The keywords settle what the files leave open: atlas, only, orientation, matrices, columns, diagnoses, sexes.
+    """
+    return ConnectivityCohort.of(read_cohort(folder, phenotypes, Reading(**reading)))
 
 
 def load_demo(seed: int | None = None) -> ConnectivityCohort:

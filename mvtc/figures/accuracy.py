@@ -101,8 +101,8 @@ def confusion(predictions: pd.DataFrame, method: str) -> Chart:
             for pair in zip(counts, shares, strict=True)
         ],
         "texttemplate": "%{text}",
-        "textfont": {"size": 16},
-        "colorscale": [[0, "#f1f7f6"], [1, "#075b57"]],
+        "textfont": {"size": 16, "color": "#10201f"},
+        "colorscale": [[0, "#f4faf9"], [1, "#2fb0a9"]],
         "zmin": 0,
         "zmax": 1,
         "colorbar": colour_bar("Share of the row", tickformat=".0%"),

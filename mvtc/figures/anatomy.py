@@ -13,24 +13,28 @@ from mvtc.arrays import Floats, Ints
 
 # fsaverage5's first vertices are those of the next coarser mesh, which is light enough to redraw at once.
 _COARSE_VERTICES = 2562
+# The template has no cerebellum. An ellipsoid around its regions stands in.
+_CEREBELLUM_CENTRE, _CEREBELLUM_RADII = (0, -58, -36), (50, 31, 24)
 # The scale and shift that lay each of nilearn's drawings on the template.
 _TO_MNI = {"side": ((0.38, 0.38), (-108, -70)), "back": ((0.39, 0.39), (-73, -73)), "top": ((0.36, 0.37), (-71, -107))}
 
 
 @cache
 def cortex() -> tuple[Floats, Ints]:
-    """Vertices (n, 3) in millimetres and triangles (m, 3) of both hemispheres."""
+    """Vertices (n, 3) in millimetres and triangles (m, 3) of both hemispheres and the cerebellum."""
     from nilearn.datasets import load_fsaverage
 
     meshes = load_fsaverage()
-    vertices, faces = [], []
-    for number, side in enumerate(("left", "right")):
-        sphere = meshes["sphere"].parts[side].coordinates[:_COARSE_VERTICES]
+    spheres = [meshes["sphere"].parts[side].coordinates[:_COARSE_VERTICES] for side in ("left", "right")]
+    vertices = [meshes["pial"].parts[side].coordinates[:_COARSE_VERTICES] for side in ("left", "right")]
+    spheres.append(spheres[0][:162])
+    vertices.append(spheres[2] / 100 * _CEREBELLUM_RADII + _CEREBELLUM_CENTRE)
+    faces = []
+    for number, sphere in enumerate(spheres):
         triangles = ConvexHull(sphere).simplices
         # Lighting needs every triangle wound the same way.
         is_inward = np.linalg.det(sphere[triangles]) < 0
         triangles[is_inward] = triangles[is_inward, ::-1]
-        vertices.append(meshes["pial"].parts[side].coordinates[:_COARSE_VERTICES])
         faces.append(triangles + number * _COARSE_VERTICES)
     return np.vstack(vertices).astype(np.float32), np.vstack(faces).astype(np.uint16)
 

@@ -1,5 +1,7 @@
 """Edges across a circle of regions, grouped by hemisphere and lobe."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -7,29 +9,34 @@ from mvtc.arrays import Floats
 from mvtc.figures.drawing import Drawing
 from mvtc.figures.style import GREY, LOBE_COLOURS, PLANE, Chart, chart, escaped, lobe_colour
 
-_GAP = 1.6
+_GAP, _NAMED_WIDTH = 1.6, 7
 _MOST_NAMES = 60
 
 
-def angles(regions: pd.DataFrame) -> Floats:
+def angles(regions: pd.DataFrame, roomy: Sequence[int] = ()) -> Floats:
     """Clockwise from the top: the right hemisphere from front to back, the midline, then the left one upwards."""
     lobes = regions["lobe"].map({lobe: n for n, lobe in enumerate(LOBE_COLOURS)}).fillna(len(LOBE_COLOURS)).to_numpy()
     sides = regions["hemisphere"].map({"Right": 0, "Left": 2}).fillna(1).to_numpy()
     direction = np.where(sides == 2, -1, 1)
     order = np.lexsort((direction * np.arange(len(regions)), direction * lobes, sides))
     starts_group = np.r_[True, np.diff(sides[order] * 100 + lobes[order]) != 0]
-    slots = np.cumsum(1 + _GAP * starts_group)
+    widths = np.where(np.isin(order, roomy), _NAMED_WIDTH, 1)
+    ends = np.cumsum(widths + _GAP * starts_group)
     turned = np.empty(len(regions))
-    turned[order] = 2 * np.pi * (slots - (1 + _GAP) / 2) / slots[-1]
+    turned[order] = 2 * np.pi * (ends - (widths + _GAP) / 2) / ends[-1]
+    # Each hemisphere keeps to its own half, however many of its regions are named.
+    if {0, 2} <= set(sides):
+        middle = turned[sides == 1].mean() if 1 in sides else (turned[sides == 0].max() + turned[sides == 2].min()) / 2
+        turned = np.interp(turned, [0, middle, 2 * np.pi], [0, np.pi, 2 * np.pi])
     return turned
 
 
 def circle(drawing: Drawing, height: int = 500) -> Chart:
-    regions, turned = drawing.regions, angles(drawing.regions)
+    regions, turned = drawing.regions, angles(drawing.regions, drawing.nodes.index.tolist())
     points = np.column_stack([np.sin(turned), np.cos(turned)])
     rims = []
     for lobe, members in regions.reset_index(drop=True).groupby("lobe", sort=False).indices.items():
-        marker = {"color": lobe_colour(str(lobe)), "size": 6, "symbol": "square"}
+        marker = {"color": lobe_colour(str(lobe)), "size": 5}
         rims.append(
             {"x": 1.05 * points[members, 0], "y": 1.05 * points[members, 1], "mode": "markers", "marker": marker}
             | {"name": escaped([lobe])[0], "hovertext": escaped(regions["name"].iloc[members]), "hoverinfo": "text"}
@@ -51,12 +58,12 @@ def circle(drawing: Drawing, height: int = 500) -> Chart:
         if len(drawing.nodes) <= _MOST_NAMES and height > 400
     ]
     if {"Left", "Right"} <= set(regions["hemisphere"]):
-        corners = {"Left": -1.5, "Right": 1.5}
+        corners = {"Left": -1.9, "Right": 1.9}
         notes += [
-            {"x": x, "y": 1.45, "text": side, "showarrow": False, "font": {"color": GREY, "size": 14}}
+            {"x": x, "y": 1.6, "text": side, "showarrow": False, "font": {"color": GREY, "size": 14}}
             for side, x in corners.items()
         ]
-    reach = 1.68 if height > 400 else 1.15
+    reach = 1.78 if height > 400 else 1.15
     layout = PLANE | {
         "xaxis": PLANE["xaxis"] | {"range": [-reach, reach]},
         "yaxis": PLANE["yaxis"] | {"range": [-reach, reach]},

@@ -68,3 +68,14 @@ def series(scores: Floats, regions: pd.DataFrame) -> Chart:
     return chart(
         [heat], pd.DataFrame(scores, columns=regions["label"]), "Each region's signal over time", 340, **layout
     )
+
+
+def motion(subjects: pd.DataFrame) -> Chart:
+    boxes = [
+        {"type": "box", "x": escaped(rows["site"]), "y": rows["motion"], "name": DIAGNOSIS_NAMES[code]}
+        | {"marker": {"color": colour, "size": 4}, "line": {"width": 1.2}, "hovertext": escaped(rows.index)}
+        for code, colour in DIAGNOSIS_COLOURS.items()
+        for rows in [subjects[subjects["diagnosis"] == code]]
+    ]
+    layout = {"boxmode": "group", "xaxis": axis(type="category"), "yaxis": axis("Mean framewise displacement, mm")}
+    return chart(boxes, subjects[["site", "diagnosis", "motion"]].reset_index(), "Head motion by site", 300, **layout)

@@ -93,22 +93,20 @@ class Drawing:
 
     def strokes(self, thickest: float) -> Iterator[Stroke]:
         """Every edge, the selected ones last so that they lie on top."""
-        named = set()
         for row in np.argsort(self.is_selected, kind="stable"):
-            is_negative = bool(self.edges["value"].iloc[row] <= 0)
-            name = self.legend[is_negative]
-            style = {
-                "mode": "lines",
-                "line": {"color": self.colours[row], "width": thickest * (0.25 + 0.75 * self.sizes[row])},
-                "opacity": self.opacities[row],
-                "name": name,
-                "legendgroup": name,
-                "legendrank": int(is_negative),
-                "showlegend": name not in named,
-                "hoverinfo": "skip",
-            }
-            named.add(name)
-            yield Stroke(int(row), self.ends[row].tolist(), style)
+            line = {"color": self.colours[row], "width": thickest * (0.25 + 0.75 * self.sizes[row])}
+            style = {"mode": "lines", "line": line, "opacity": self.opacities[row], "hoverinfo": "skip"}
+            yield Stroke(
+                int(row), self.ends[row].tolist(), style | {"showlegend": False, "legendgroup": self.colours[row]}
+            )
+
+    @property
+    def key(self) -> list[dict[str, Any]]:
+        """The legend's two entries, as styles for empty traces."""
+        return [
+            {"mode": "lines", "name": name, "legendgroup": colour, "line": {"color": colour, "width": 5}}
+            for name, colour in zip(self.legend, (ORANGE, BLUE), strict=True)
+        ]
 
     @cached_property
     def nodes(self) -> pd.DataFrame:
@@ -143,6 +141,7 @@ class Drawing:
         node_places = np.vstack([points[nodes.index] for points in places])
         return [
             *lines,
+            *({"x": [None], "y": [None], **entry} for entry in self.key),
             clickable(middles, self.keys * n_panels, self.captions * n_panels, marker),
             clickable(node_places, node_keys * n_panels, nodes["caption"].tolist() * n_panels, node_marker),
         ]

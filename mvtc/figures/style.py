@@ -37,6 +37,7 @@ PLANE: dict[str, Any] = {
 _METHOD_COLOURS = {
     "bs-sdl": TEAL,
     "kernel-mvmt": "#ddb310",
+    "kernel-mvmt-gaussian": "#8e6bd8",
     "sparse-mvtc-e": TEAL,
     "tangent-ridge": "#cc79a7",
     "covariates": GREY,

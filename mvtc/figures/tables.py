@@ -1,7 +1,9 @@
 """Tables as people read them, for the pages and the report."""
 
+import numpy as np
 import pandas as pd
 
+from mvtc.features import VIEW_NAMES
 from mvtc.study.methods import all_methods
 from mvtc.study.published import SITES, published_accuracy
 
@@ -33,3 +35,22 @@ def accuracy_table(table: pd.DataFrame, published_site: str | None = None) -> pd
         "p, paper's test": list(map(p_text, table["p_plain"])),
     }
     return pd.DataFrame(shown)
+
+
+def edge_table(edges: pd.DataFrame, is_plain: bool = False) -> pd.DataFrame:
+    """`connections.describe`'s table. In plain words, it keeps what an audience needs."""
+    shown = {"Region": edges["name1"], "Partner": edges["name2"], "In ASD": edges["direction"]}
+    if is_plain:
+        return pd.DataFrame(shown | {"Link": np.where(edges["view"] == "hofc", "same partners", "direct")})
+    shown |= {
+        "View": edges["view"].map(VIEW_NAMES),
+        "Selected": edges["frequency"].map("{:.0%}".format),
+        "Effect d": edges["effect"].map("{:+.2f}".format),
+        "Weight": edges["weight"].map("{:+.4f}".format),
+        "Same sign": edges["consistency"].map("{:.0%}".format),
+        "Screened": edges["screened"].map("{:.0%}".format),
+        "In the paper": edges["in_paper"].map({True: "✓", False: ""}),
+    }
+    ends = edges[["roi1", "region1", "roi2", "region2"]].to_numpy()
+    labels = [f"{first} ({i + 1}) – {second} ({j + 1})" for first, i, second, j in ends]
+    return pd.DataFrame({"#": edges["rank"], **shown, "Atlas labels": labels})

@@ -16,17 +16,17 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from mvtc.arrays import Array, Ints
+from mvtc.cohort.files import RUN_MARKER
 from mvtc.cohort.instances import Space
-from mvtc.cohort.loading import RUN_MARKER
-from mvtc.cohort.tables import full_path
 from mvtc.errors import InputError
 from mvtc.features import Connectomes, Instances
+from mvtc.frozen import Frozen
+from mvtc.paths import full_path
 from mvtc.runs.enrolment import Enrolment
 from mvtc.runs.settings import Settings
 from mvtc.runs.storage import read_arrays, table_arrays, write_arrays, write_atomically
 from mvtc.study.folds import Split, splits_of
 from mvtc.study.groups import Group
-from mvtc.study.options import Frozen
 from mvtc.study.samples import Imaging, Study
 
 FORMAT_VERSION = 1

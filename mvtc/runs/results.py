@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from mvtc.arrays import Floats
 from mvtc.runs.atoms import LearnedDictionary
 from mvtc.runs.folder import RunFolder
 from mvtc.runs.storage import read_arrays, to_csv, write_atomically
@@ -18,6 +19,7 @@ from mvtc.study.metrics import POOLED, metrics_table
 from mvtc.study.permutation import p_value
 from mvtc.study.published import SITES
 from mvtc.study.ranking import rank_edges
+from mvtc.study.samples import Training
 
 EDGE_COLUMNS = ["view", "roi1", "roi2", "frequency", "weight", "consistency", "screened"]
 
@@ -98,14 +100,21 @@ class Results(RunFolder):
             if f"{method}/edge" in stored[0]
         }
 
+    def group_shares(self, group: int | None = None) -> Floats:
+        sizes = np.bincount(self.subjects["group"])
+        return np.asarray(sizes / sizes.sum() if group is None else np.eye(len(sizes))[group])
+
     def ranking(self, method: str | None = None, group: int | None = None, n_top: int | None = None) -> pd.DataFrame:
         """Edges, best first: over all groups by size, or in one. The method defaults to the first that has any."""
         if not self.edge_weights:
             return pd.DataFrame(columns=EDGE_COLUMNS)
-        sizes = np.bincount(self.subjects["group"])
-        shares = sizes / sizes.sum() if group is None else np.eye(len(sizes))[group]
         folds = self.edge_weights[method or next(iter(self.edge_weights))]
-        return rank_edges(folds, shares, self.regions, n_top or self.settings.top_edges)
+        return rank_edges(folds, self.group_shares(group), self.regions, n_top or self.settings.top_edges)
+
+    @cached_property
+    def everyone(self) -> Training:
+        """All subjects as one training set, as the refit had them."""
+        return self.study.training(self.splits[-1].train, (0, 0))
 
     def convergence(self, method: str) -> pd.DataFrame:
         """For each outer fold of a Sparse-MVTC method: its penalties, and the worst of its central tasks' fits."""

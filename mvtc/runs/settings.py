@@ -2,23 +2,24 @@
 
 import json
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import pandas as pd
-from pydantic import AfterValidator, Field, ValidationError, ValidationInfo, field_validator
+from pydantic import Field, ValidationError, ValidationInfo, field_validator
 
 from mvtc.cohort.anatomy_demo import make_anatomy_demo
 from mvtc.cohort.cohort import Roster
 from mvtc.cohort.instances import InstanceCohort
-from mvtc.cohort.tables import full_path, read_text
+from mvtc.cohort.reading import Reading
+from mvtc.cohort.tables import read_text
 from mvtc.errors import InputError
 from mvtc.features import ConnectivityCohort, load_cohort, load_demo
 from mvtc.features.instance_input import load_instances, series_instances
+from mvtc.frozen import Frozen
+from mvtc.paths import FullPath
 from mvtc.study.groups import DEFAULT_MIN_SIZE, Group, automatic_groups, table1_groups
 from mvtc.study.methods import DEFAULT_METHODS, methods_for
-from mvtc.study.options import Frozen, Options
-
-FullPath = Annotated[Path, AfterValidator(full_path)]
+from mvtc.study.options import Options
 
 
 class Source(Frozen):
@@ -27,14 +28,15 @@ class Source(Frozen):
     folder: FullPath | None = None
     instances: tuple[FullPath, ...] = ()
     phenotypes: FullPath | None = None
+    reading: Reading = Reading()
     demo: Literal["connectivity", "anatomy"] = "connectivity"
 
     def load(self) -> ConnectivityCohort:
-        return load_demo() if self.folder is None else load_cohort(self.folder, self.phenotypes)
+        return load_demo() if self.folder is None else load_cohort(self.folder, self.phenotypes, **dict(self.reading))
 
     def load_instances(self) -> InstanceCohort:
         if self.instances:
-            return load_instances(self.instances, self.phenotypes)
+            return load_instances(self.instances, self.phenotypes, self.reading)
         if self.folder is None and self.demo == "anatomy":
             return make_anatomy_demo()
         return series_instances({"FC": self.load()})

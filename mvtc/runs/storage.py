@@ -26,6 +26,16 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         draft.unlink(missing_ok=True)
 
 
+def write_new(path: Path, content: bytes | str) -> None:
+    """Write a file that the user has named, never over another."""
+    if path.exists():
+        raise InputError(f"{path} exists, and nothing is overwritten. Choose a new name.")
+    try:
+        write_atomically(path, content)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written ({error.strerror}). Choose another place.") from error
+
+
 def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
     buffer = io.BytesIO()
     np.savez(buffer, allow_pickle=False, **arrays)

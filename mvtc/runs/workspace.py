@@ -1,22 +1,15 @@
 """The folder in which the dashboard keeps its runs and the settings last used."""
 
 import hashlib
-import os
 import secrets
 from contextlib import suppress
 from datetime import datetime
-from pathlib import Path
-
-from platformdirs import user_data_path
 
 from mvtc.errors import InputError
+from mvtc.paths import home
 from mvtc.runs.folder import RunFolder
 from mvtc.runs.settings import Settings
 from mvtc.runs.storage import write_atomically
-
-
-def home() -> Path:
-    return Path(os.environ.get("MVTC_HOME") or user_data_path("mvtc", appauthor=False)).expanduser()
 
 
 def new_run(settings: Settings, name: str) -> RunFolder:
@@ -28,9 +21,9 @@ def list_runs() -> list[RunFolder]:
     """The readable runs, the dashboard's own and the linked ones, newest first."""
     linked = [link.read_text(encoding="utf-8") for link in (home() / "links").glob("[!.]*")]
     dated = []
-    for run in map(RunFolder, {*map(str, (home() / "runs").absolute().glob("*")), *linked}):
+    for path in {*map(str, (home() / "runs").glob("*")), *linked}:
         with suppress(InputError):
-            if run.settings:
+            if (run := RunFolder(path)).settings:
                 dated.append((run.manifest.created, run))
     return [run for _, run in sorted(dated, key=lambda entry: entry[0], reverse=True)]
 
@@ -41,7 +34,7 @@ def run_id(run: RunFolder) -> str:
 
 
 def is_own(run: RunFolder) -> bool:
-    return run.path.parent == (home() / "runs").absolute()
+    return run.path.parent == home() / "runs"
 
 
 def link(run: RunFolder) -> None:

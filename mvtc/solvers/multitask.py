@@ -17,7 +17,9 @@ def _has_settled(new: Floats, old: Floats, tolerance: float) -> bool:
     return bool(np.linalg.norm(new - old) <= tolerance * np.linalg.norm(new))
 
 
-def mtmfjl(X: Floats, y: Ints, tasks: Ints, gamma: float, beta: float, tolerance: float = 0.01) -> Floats:
+def mtmfjl(
+    X: Floats, y: Ints, tasks: Ints, gamma: float, beta: float, tolerance: float = 0.01, epsilon: float = EPSILON
+) -> Floats:
     """Weights w_t + w₀, (n_tasks, n_features), minimising Σ|y_t - X_t(w_t + w₀)|² + (γ/T) Σ w_t'D⁻¹w_t + β|w₀|²."""
     members = (tasks == np.arange(tasks.max() + 1)[:, None]).astype(float)
     n_tasks, n_features = len(members), X.shape[1]
@@ -33,9 +35,9 @@ def mtmfjl(X: Floats, y: Ints, tasks: Ints, gamma: float, beta: float, tolerance
         if _has_settled(own, earlier, tolerance):
             break
         directions, singular, _ = np.linalg.svd(own.T, full_matrices=False)
-        extras = np.sqrt(singular**2 + EPSILON) - np.sqrt(EPSILON)
-        trace = extras.sum() + n_features * np.sqrt(EPSILON)
-        floor, extras = np.sqrt(EPSILON) / trace, extras / trace
+        extras = np.sqrt(singular**2 + epsilon) - np.sqrt(epsilon)
+        trace = extras.sum() + n_features * np.sqrt(epsilon)
+        floor, extras = np.sqrt(epsilon) / trace, extras / trace
     return np.asarray(own + pulls.sum(axis=0) / beta)
 
 

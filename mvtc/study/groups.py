@@ -14,7 +14,7 @@ from mvtc.arrays import Array, Floats, Ints
 from mvtc.cohort.coding import FEMALE, MALE, SEX_WORDS
 from mvtc.cohort.tables import column_key, is_missing, parse_number, read_rows
 from mvtc.errors import InputError
-from mvtc.study.options import Frozen
+from mvtc.frozen import Frozen
 
 NO_GROUP = -1
 MAX_GROUPS = 100

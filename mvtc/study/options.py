@@ -3,7 +3,9 @@
 from itertools import product
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, Field
+
+from mvtc.frozen import Frozen
 
 Strength = Annotated[float, Field(ge=0, le=1e9, allow_inf_nan=False)]
 Strengths = Annotated[tuple[Strength, ...], Field(min_length=1, max_length=12)]
@@ -12,10 +14,6 @@ Preset = Literal["quick", "standard", "paper"]
 Analysis = Literal["connectivity", "dictionary", "timing"]
 View = Literal["fc", "hofc", "tangent"]
 Confound = Literal["site", "age", "sex", "motion"]
-
-
-class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
 
 
 class SparseOptions(Frozen):

@@ -1,6 +1,7 @@
 """Ranking edges by how often they are among a model's heaviest."""
 
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -9,19 +10,26 @@ from mvtc.arrays import Floats
 from mvtc.features import edge_regions
 from mvtc.study.method import EdgeWeights
 
+LIST_LENGTHS = (5, 10, 15, 20, 30, 50, 100)
 
-def fold_table(folds: Sequence[EdgeWeights], group_shares: Floats, n_top: int) -> pd.DataFrame:
-    """One row for each edge that a fold kept: fold, view, edge, weight, and whether it is among the top there."""
-    tables = []
-    for fold, (views, edges, weights) in enumerate(folds):
-        size = group_shares @ np.abs(weights)
-        is_top = np.zeros(len(edges), dtype=bool)
-        for view in np.unique(views):
+
+def fold_table(folds: Sequence[EdgeWeights], group_shares: Floats) -> pd.DataFrame:
+    """One row for each edge that a fold kept: view, edge, weight, and its place from 1 among the view's heaviest."""
+    places = []
+    for views, edges, weights in folds:
+        size, place = group_shares @ np.abs(weights), np.full(len(edges), np.inf)
+        for view in views[np.r_[True, views[1:] != views[:-1]]]:
             candidates = np.flatnonzero((views == view) & (size > 0))
-            is_top[candidates[np.argsort(-size[candidates], kind="stable")[:n_top]]] = True
-        columns = {"fold": fold, "view": views, "edge": edges, "weight": group_shares @ weights, "is_top": is_top}
-        tables.append(pd.DataFrame(columns))
-    return pd.concat(tables, ignore_index=True)
+            place[candidates[np.argsort(-size[candidates], kind="stable")]] = 1 + np.arange(len(candidates))
+        places.append(place)
+    return pd.DataFrame(
+        {
+            "view": np.concatenate([fold.view for fold in folds]),
+            "edge": np.concatenate([fold.edge for fold in folds]),
+            "weight": np.concatenate([group_shares @ fold.weights for fold in folds]),
+            "place": np.concatenate(places),
+        }
+    )
 
 
 def rank_edges(folds: Sequence[EdgeWeights], group_shares: Floats, regions: pd.DataFrame, n_top: int) -> pd.DataFrame:
@@ -31,9 +39,11 @@ def rank_edges(folds: Sequence[EdgeWeights], group_shares: Floats, regions: pd.D
     in which the edge was among the top (frequency) and in which it passed the screen (screened), its signed
     mean weight, and the share of its non-zero weights that have that mean's sign (consistency).
     """
-    table = fold_table(folds, group_shares, n_top)
-    table = table.assign(screened=1, positive=table["weight"] > 0, negative=table["weight"] < 0)
-    sums = table.drop(columns="fold").groupby(["view", "edge"], as_index=False).sum()
+    table = fold_table(folds, group_shares)
+    table = table.assign(
+        is_top=table["place"] <= n_top, screened=1, positive=table["weight"] > 0, negative=table["weight"] < 0
+    )
+    sums = table.drop(columns="place").groupby(["view", "edge"], as_index=False).sum()
     sums = sums[sums["is_top"] > 0]
     first, second = (ends[sums["edge"]] for ends in edge_regions(len(regions)))
     agreeing = sums["positive"].where(sums["weight"] > 0, sums["negative"])
@@ -52,3 +62,24 @@ def rank_edges(folds: Sequence[EdgeWeights], group_shares: Floats, regions: pd.D
         }
     )
     return ranking.sort_values(["frequency", "weight"], key=np.abs, ascending=False, ignore_index=True)
+
+
+def stability(folds: Sequence[EdgeWeights], group_shares: Floats, lengths: Sequence[int]) -> pd.DataFrame:
+    """For lists of each length: the share of one fold's top edges that another fold's list also has, by view."""
+    table = fold_table(folds, group_shares)
+    rows = []
+    for (view, own), length in product(table.groupby("view"), lengths):
+        counts = own.loc[own["place"] <= length, "edge"].value_counts().to_numpy()
+        if counts.sum() and len(folds) > 1:
+            rows.append((view, length, (counts * (counts - 1)).sum() / (counts.sum() * (len(folds) - 1))))
+    return pd.DataFrame(rows, columns=["view", "length", "overlap"])
+
+
+def group_weights(folds: Sequence[EdgeWeights], edges: pd.DataFrame) -> Floats:
+    """These edges' mean weight over the folds in each group, (n_edges, n_groups)."""
+    sums = np.zeros((len(edges), len(folds[0].weights)))
+    for views, kept, weights in folds:
+        rows, columns = np.nonzero(edges["edge"].to_numpy()[:, None] == kept)
+        is_same = edges["view"].to_numpy()[rows] == views[columns]
+        sums[rows[is_same]] += weights[:, columns[is_same]].T
+    return sums / len(folds)

@@ -57,9 +57,24 @@ def tables(results: Results) -> None:
     elif results.is_papers_cohort:
         notes.append("Choose NYU or UM_1 to see the published figures beside ours.")
     if "item2" in results.settings.methods:
-        notes.append("IteM² sees the test subjects' features, never their diagnoses.")
+        notes.append("IteM² sees the test subjects' features, never their diagnoses; stratified folds flatter it.")
     st.caption(" ".join(notes))
     show_chart(figures.method_intervals(table), "accuracy", results.synthetic)
+
+
+def overview(results: Results) -> None:
+    """For an audience: the default methods only, and counts of people."""
+    methods = [name for name in results.settings.methods if name in DEFAULT_METHODS] or results.settings.methods
+    predictions = results.predictions[results.predictions["method"].isin(methods)]
+    table = state.remembered(results, "overview", lambda: comparison(predictions, methods[0]))
+    left, right = st.columns(2, gap="large")
+    with left:
+        show_chart(
+            figures.method_intervals(table, "How well each model tells the groups apart"), "accuracy", results.synthetic
+        )
+        st.write("AUC is the chance that a person with ASD scores above a control. Lines show the uncertainty.")
+    with right:
+        show_chart(figures.confusion(predictions, methods[0]), "confusion", results.synthetic)
 
 
 def curves(results: Results) -> None:

@@ -1,10 +1,12 @@
 """Looking at a cohort: who is in, who is out, and one subject's data."""
 
+import numpy as np
 import streamlit as st
 
 from mvtc.cohort import ASD, DIAGNOSIS_NAMES, FEMALE, SEX_NAMES, Cohort
-from mvtc.cohort.summary import flags
-from mvtc.features.connectivity import high_order, pearson, standardise
+from mvtc.cohort.scans import is_matrix, standardise
+from mvtc.cohort.summary import flags, imbalances
+from mvtc.features.connectivity import high_order, pearson
 from mvtc.figures import cohort as figures
 from mvtc.ui import state
 from mvtc.ui.elements import download_table, show_chart
@@ -33,7 +35,8 @@ def included(cohort: Cohort) -> None:
     with right:
         show_chart(figures.ages(cohort.subjects), "ages", cohort.synthetic)
     table = cohort.subjects.assign(
-        diagnosis=cohort.subjects["diagnosis"].map(DIAGNOSIS_NAMES), volumes=[len(scan) for scan in cohort.scans]
+        diagnosis=cohort.subjects["diagnosis"].map(DIAGNOSIS_NAMES),
+        volumes=[np.nan if is_matrix(scan) else len(scan) for scan in cohort.scans],
     ).reset_index()
     st.dataframe(table.rename(columns=str.capitalize), hide_index=True, height=280, placeholder="unknown")
 
@@ -47,11 +50,17 @@ def excluded(cohort: Cohort) -> None:
 
 
 def quality(cohort: Cohort) -> None:
+    for note in imbalances(cohort):
+        st.warning(plain(note), icon=":material/balance:")
+    if cohort.subjects["motion"].notna().any():
+        show_chart(figures.motion(cohort.subjects), "motion", cohort.synthetic)
     flagged = flags(cohort)
     if flagged.empty:
         st.success("No included subject is flagged.", icon=":material/check:")
         return
-    st.caption("These subjects are included. A flat region's connections count as zero.")
+    st.caption(
+        "These subjects are included. The connections of a flat or missing region count as zero. Configure can limit head motion."
+    )
     st.dataframe(flagged.rename(columns=str.capitalize), hide_index=True)
 
 
@@ -70,4 +79,5 @@ def one_subject(cohort: Cohort) -> None:
     with right:
         chart = figures.matrix(high_order(fc), cohort.regions, "HOFC: do they have the same partners?")
         show_chart(chart, "hofc", cohort.synthetic)
-    show_chart(figures.series(standardise(scan), cohort.regions), "series", cohort.synthetic)
+    if not is_matrix(scan):
+        show_chart(figures.series(standardise(scan), cohort.regions), "series", cohort.synthetic)

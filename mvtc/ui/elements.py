@@ -1,19 +1,24 @@
 """Elements that several pages use."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 import pandas as pd
 import streamlit as st
 
+from mvtc.errors import InputError
 from mvtc.features import ConnectivityCohort
+from mvtc.figures.report import report
 from mvtc.figures.style import Chart
 from mvtc.runs import workspace
+from mvtc.runs.export import bundle
 from mvtc.runs.folder import RunFolder
 from mvtc.runs.results import Results
 from mvtc.runs.storage import to_csv
 from mvtc.study.options import Analysis
 from mvtc.ui import state
+from mvtc.ui.text import plain
 
 
 def missing(message: str, page: str, label: str) -> NoReturn:
@@ -21,6 +26,15 @@ def missing(message: str, page: str, label: str) -> NoReturn:
     st.info(message, icon=":material/info:")
     st.page_link(page, label=label, icon=":material/arrow_forward:")
     st.stop()
+
+
+@contextmanager
+def shown_errors() -> Iterator[None]:
+    """Show a fault in the user's input where it arose, and carry on with the rest of the page."""
+    try:
+        yield
+    except InputError as error:
+        st.error(plain(str(error)), icon=":material/error:")
 
 
 def synthetic_badge(is_synthetic: bool) -> None:
@@ -59,10 +73,15 @@ def choose_run(title: str, analysis: Analysis) -> Results | None:
         results = state.results(current)
         synthetic_badge(results.synthetic)
         st.space("stretch")
-        titles = [run_title(run) for run in runs]
-        chosen = st.selectbox(
-            "Run", range(len(runs)), runs.index(current), titles.__getitem__, label_visibility="collapsed", width=340
-        )
+        titles, chosen = [run_title(run) for run in runs], runs.index(current)
+        if not state.is_presenting():
+            chosen = st.selectbox(
+                "Run", range(len(runs)), chosen, titles.__getitem__, label_visibility="collapsed", width=320
+            )
+            _export_menu(results)
+        st.toggle("Present", help="Large type and plain words, without the controls.", **state.kept("presenting"))
+    if state.is_presenting():
+        st.html("<style>html { font-size: 19px }</style>")
     if runs[chosen] is not current:
         state.focus(runs[chosen])
         st.rerun()
@@ -70,6 +89,19 @@ def choose_run(title: str, analysis: Analysis) -> Results | None:
     for warning in results.warnings:
         st.warning(warning, icon=":material/warning:")
     return results
+
+
+def _export_menu(results: Results) -> None:
+    with st.popover("Export", icon=":material/download:"):
+        if results.settings.analysis == "connectivity":
+            stem, plainly = "synthetic-" * results.synthetic, {"on_click": "ignore", "width": "stretch"}
+            st.download_button(
+                "Report, as one HTML file", lambda: report(results), f"{stem}report.html", "text/html", **plainly
+            )  # type: ignore[arg-type]
+            st.download_button(
+                "Tables and BrainNet Viewer files", lambda: bundle(results), f"{stem}results.zip", **plainly
+            )  # type: ignore[arg-type]
+        st.radio("Each figure's camera button saves", ["PNG", "SVG"], horizontal=True, **state.kept("picture format"))
 
 
 def results_header(title: str) -> Results:
@@ -80,6 +112,9 @@ def results_header(title: str) -> Results:
 
 def show_tabs(views: Mapping[str, Callable[[], None]], key: str) -> None:
     """Tabs of which only the open one is computed."""
+    if len(views) == 1:
+        next(iter(views.values()))()
+        return
     for tab, view in zip(st.tabs(list(views), on_change="rerun", key=key), views.values(), strict=True):
         if tab.open:
             with tab:
@@ -101,9 +136,19 @@ def download_table(table: pd.DataFrame, name: str, is_synthetic: bool, label: st
 
 
 def show_chart(chart: Chart, name: str, is_synthetic: bool, **options: Any) -> Any:
-    """A figure, with its numbers to download."""
-    config = {"displaylogo": False, "toImageButtonOptions": {"filename": name, "scale": 3}}
-    with st.container(gap=None):
-        event = st.plotly_chart(chart.labelled(is_synthetic), key=name, config=config, **options)
-        download_table(chart.numbers, name, is_synthetic)
+    """A figure, with its numbers to download. When presenting, it is in large type and without controls."""
+    is_presenting = state.is_presenting()
+    picture = {"filename": name, "scale": 3, "format": st.session_state.get(state.PICTURE_FORMAT, "PNG").lower()}
+    config = {"displaylogo": False, "toImageButtonOptions": picture, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
+    figure = chart.labelled(is_synthetic)
+    if is_presenting:
+        figure.update_layout(title_font_size=20, legend_font_size=16, margin_t=figure.layout.margin.t + 14)
+    with st.container(gap=None, key=name):
+        event = st.plotly_chart(
+            figure,
+            config=config | ({"displayModeBar": False} if is_presenting else {}),
+            **{"key": f"chart:{name}"} | options,
+        )
+        if not is_presenting:
+            download_table(chart.numbers, name, is_synthetic)
     return event

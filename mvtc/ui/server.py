@@ -1,19 +1,49 @@
 """Starting the dashboard's server. Its safe defaults are in .streamlit/config.toml, beside app.py."""
 
+import os
+from pathlib import Path
+
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 from streamlit import config
 from streamlit.web.cli import main as streamlit_command
 
+from mvtc.errors import InputError
+from mvtc.paths import ROOT_VARIABLE
 from mvtc.resources import APP_SCRIPT
+
+PASSWORD_VARIABLE = "MVTC_PASSWORD"
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_SHORTEST_PASSWORD = 12
 
 
 def middleware() -> list[Middleware]:
-    """Streamlit checks the Host header of WebSockets only; this checks every request's."""
+    """Checks how the server was started, and every request's Host header, as Streamlit does only for WebSockets."""
+    _check_sharing(config.get_option("server.address"))
     return [Middleware(TrustedHostMiddleware, allowed_hosts=config.get_option("server.allowedHosts") or ["localhost"])]
 
 
-def serve(port: int | None) -> None:
+def _check_sharing(address: str | None) -> None:
+    if address in LOOPBACK:
+        return
+    if len(os.environ.get(PASSWORD_VARIABLE, "")) < _SHORTEST_PASSWORD:
+        raise InputError(
+            f"To serve other computers, set {PASSWORD_VARIABLE} to at least {_SHORTEST_PASSWORD} characters."
+        )
+    if not (root := os.environ.get(ROOT_VARIABLE)) or not Path(root).is_dir():
+        raise InputError("To serve other computers, give --root: the one folder that they may read.")
+
+
+def serve(port: int | None, address: str, names: list[str], root: Path | None) -> None:
+    """`names` are the host names under which the server is reached, beside its address."""
+    if root:
+        os.environ[ROOT_VARIABLE] = str(root.absolute())
+    _check_sharing(address)
     # Flags outrank the environment, which outranks the configuration file.
-    flags = ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
-    streamlit_command(["run", str(APP_SCRIPT), *flags, *([f"--server.port={port}"] if port else [])])
+    flags = [
+        f"--server.address={address}",
+        "--browser.gatherUsageStats=false",
+        *([f"--server.port={port}"] if port else []),
+    ]
+    flags += [f"--server.allowedHosts={name}" for name in dict.fromkeys([*LOOPBACK[:2], address, *names])]
+    streamlit_command(["run", str(APP_SCRIPT), *flags])

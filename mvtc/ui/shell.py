@@ -1,12 +1,20 @@
 """What surrounds every page."""
 
+import hmac
+import os
+import time
+from threading import Lock
 from typing import Any
 
 import streamlit as st
 
-from mvtc.errors import InputError
 from mvtc.resources import DATA_FOLDER
-from mvtc.ui.text import plain
+from mvtc.ui import state
+from mvtc.ui.elements import shown_errors
+from mvtc.ui.server import PASSWORD_VARIABLE
+
+# Attempts wait their turn, so that opening many tabs does not speed up guessing.
+_ONE_ATTEMPT = Lock()
 
 
 def show(pages: list[Any]) -> None:
@@ -15,7 +23,21 @@ def show(pages: list[Any]) -> None:
     st.logo(logo, size="large")
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · mvtc")
-    try:
+    if (password := os.environ.get(PASSWORD_VARIABLE)) and not st.session_state.get(state.ADMITTED):
+        _ask_password(password)
+        return
+    with shown_errors():
         page.run()
-    except InputError as error:
-        st.error(plain(str(error)), icon=":material/error:")
+
+
+def _ask_password(password: str) -> None:
+    st.title("mvtc", anchor=False)
+    with st.form("password", width=400):
+        typed = st.text_input("Password", type="password")
+        if st.form_submit_button("Enter"):
+            with _ONE_ATTEMPT:
+                if hmac.compare_digest(typed.encode(), password.encode()):
+                    st.session_state[state.ADMITTED] = True
+                    st.rerun()
+                time.sleep(1)
+            st.error("That is not the password.")

@@ -7,9 +7,10 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from mvtc.cohort.loading import list_files
+from mvtc.cohort.files import list_files
 from mvtc.errors import InputError
 from mvtc.features import ConnectivityCohort
+from mvtc.figures.drawing import Selection
 from mvtc.runs import workspace
 from mvtc.runs.folder import RunFolder
 from mvtc.runs.results import Results
@@ -19,6 +20,11 @@ from mvtc.ui.text import plain
 Value = TypeVar("Value")
 
 _SETTINGS = "settings"
+ADMITTED = "admitted"
+UNCLEAR_TABLE = "unclear table"
+PRESENTING = "widget:presenting"
+PICTURE_FORMAT = "widget:picture format"
+_SELECTION = "selection"
 OWN_GROUPS = "own groups"
 _RUN = "run"
 _WIDGET = "widget:"
@@ -68,7 +74,10 @@ def kept(name: str) -> dict[str, Any]:
 
 def load(source: Source) -> ConnectivityCohort:
     """The cohort, read again whenever a file has changed."""
-    files = [*(list_files(source.folder) if source.folder else []), *filter(None, [source.phenotypes])]
+    files = [
+        *(list_files(source.folder) if source.folder else []),
+        *filter(None, [source.phenotypes, source.reading.atlas]),
+    ]
     return _load(source.model_dump_json(), hash(tuple(map(_stamp, files))))
 
 
@@ -120,3 +129,16 @@ def remembered(results: Results, key: Hashable, compute: Callable[[], Value]) ->
 @st.cache_resource(max_entries=200, show_spinner=False, hash_funcs={tuple: repr})
 def _remembered(key: tuple[Hashable, ...], _compute: Callable[[], Any]) -> Any:
     return _compute()
+
+
+def is_presenting() -> bool:
+    return bool(st.session_state.get(PRESENTING))
+
+
+def selection() -> Selection:
+    chosen: Selection = st.session_state.get(_SELECTION, Selection())
+    return chosen
+
+
+def select(chosen: Selection) -> None:
+    st.session_state[_SELECTION] = chosen

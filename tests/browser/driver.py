@@ -51,7 +51,7 @@ class Server:
 class Dashboard:
     def __init__(self, chromium, url):
         self.page = chromium.new_context(viewport={"width": 1280, "height": 720}, base_url=url).new_page()
-        self.page.set_default_timeout(60_000)
+        self.page.set_default_timeout(40_000)
         self.foreign_requests = []
         self.page.on(
             "request", lambda r: r.url.startswith((url, "data:", "blob:")) or self.foreign_requests.append(r.url)
@@ -92,6 +92,15 @@ class Dashboard:
     def has_cell(self, text):
         """Tables are drawn on a canvas, with their cells repeated for screen readers."""
         expect(self.page.locator("[role=gridcell]", has_text=text).first).to_be_attached()
+
+    def click_cell(self, row):
+        table = self.page.get_by_test_id("stDataFrame").first
+        expect(table.locator("[role=gridcell]").first).to_be_attached()
+        position = {"x": 120, "y": 35 + 28 * row + 14}
+        table.hover(position=position)
+        self.page.wait_for_timeout(300)
+        table.click(position=position, delay=50)
+        self.settle()
 
     def traces(self, chart):
         plot = self.page.locator(f".st-key-{chart} .js-plotly-plot")

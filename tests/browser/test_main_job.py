@@ -57,10 +57,10 @@ def test_three_clicks_to_the_demos_connectome_then_real_data(app, request):
 
 
 def test_every_page_opened_first_says_what_is_missing(app):
-    for page in ("connections", "accuracy"):
+    for page in ("connections", "accuracy", "subject"):
         app.open(f"/{page}")
         app.shows("No run has finished yet")
-    for page in ("configure", "train"):
+    for page in ("timing", "configure", "train"):
         app.open(f"/{page}")
         app.shows("No cohort is open yet")
     app.click("Open a cohort on the Data page", "link")

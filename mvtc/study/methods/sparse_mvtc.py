@@ -25,9 +25,11 @@ def _centrals(training: Training) -> Ints:
     return choose_central_tasks(training.tasks, training.options.sparse.n_central)
 
 
-@shared
-def _members(training: Training, penalty: Penalty) -> Solution:
+def _solve(training: Training, penalty: Penalty) -> Solution:
     return next(solve_path(sparse_problem(training), [penalty], _centrals(training)))[1]
+
+
+_members = shared(_solve)
 
 
 @shared
@@ -52,25 +54,32 @@ class _Combination(Method):
         return _grid_scores(training, validation)
 
     def fit(self, training: Training, trials: Floats | None) -> Model:
-        options, central_groups = training.options.sparse, training.trained_groups[_centrals(training)]
-        inner_auc: Floats = np.empty(0)
+        options = training.options.sparse
         if trials is None:
             penalty = Penalty(options.gamma, options.eta, options.theta)
-            members = _members(training, penalty)
+            return self.fit_at(training, penalty, _members(training, penalty))
+        central_groups = training.trained_groups[_centrals(training)]
+        best, inner_auc = best_candidate(training.y, trials[:, central_groups].mean(axis=1))
+        penalty = Penalty(*options.grid()[best])
+        model = self.fit_at(training, penalty, _members(training, penalty), trials[best, central_groups])
+        return model | {"inner_auc": inner_auc}
+
+    def fit_at(
+        self, training: Training, penalty: Penalty, members: Solution | None = None, held_out: Floats | None = None
+    ) -> Model:
+        """Without `held_out` scores, the members are weighed on a bootstrap sample of the training subjects."""
+        members = members or _solve(training, penalty)
+        if held_out is None:
             X = screened(training, training.sample)
             scores = member_scores(X, task_shares(training, training.sample), members.weights)
             counts = bootstrap_counts(training.tasks, training.random())
         else:
-            best, inner_auc = best_candidate(training.y, trials[:, central_groups].mean(axis=1))
-            penalty = Penalty(*options.grid()[best])
-            members = _members(training, penalty)
-            scores, counts = trials[best, central_groups], np.ones(len(training.y))
+            scores, counts = held_out, np.ones(len(training.y))
         shares = self.shares(training, scores - training.y, counts)
         kept = screen(training)
         return {
             "penalty": np.array(penalty),
-            "inner_auc": inner_auc,
-            "central_groups": central_groups,
+            "central_groups": training.trained_groups[_centrals(training)],
             "shares": shares,
             "weights": combine(shares, members.weights).astype(np.float32),
             **vars(kept),

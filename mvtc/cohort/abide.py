@@ -1,0 +1,80 @@
+"""Downloading ABIDE I's region series from the Preprocessed Connectomes Project, through nilearn."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from mvtc.errors import InputError
+
+SITES = (
+    "CALTECH", "CMU", "KKI", "LEUVEN_1", "LEUVEN_2", "MAX_MUN", "NYU", "OHSU", "OLIN", "PITT", "SBL", "SDSU",
+    "STANFORD", "TRINITY", "UCLA_1", "UCLA_2", "UM_1", "UM_2", "USM", "YALE",
+)  # fmt: skip
+# nilearn accepts only a misspelling of the fourth pipeline, ccs.
+PIPELINES = ("dparsf", "cpac", "niak")
+ATLASES = ("aal", "cc200", "cc400", "dosenbach160", "ez", "ho", "tt")
+TERMS = (
+    "ABIDE (Di Martino et al. 2014) and its derivatives from the Preprocessed Connectomes Project are for "
+    "non-commercial research, under the licence CC BY-NC-SA 3.0. Cite both in what you publish."
+)
+
+
+class Download(NamedTuple):
+    """Where the files are, and how many of the sites' subjects the project offers no file for."""
+
+    folder: Path
+    phenotypes: Path
+    only: str
+    n_unavailable: int
+
+
+def download_abide(
+    data_dir: Path,
+    sites: Sequence[str],
+    pipeline: str = "dparsf",
+    atlas: str = "aal",
+    *,
+    band_pass: bool = True,
+    global_signal_removed: bool = True,
+    report: Callable[[int, int], None] = lambda done, total: None,
+) -> Download:
+    """Fetch what is not there yet, so that a second call resumes the first. MVTC_ABIDE_URL names a mirror."""
+    import pandas as pd
+    import requests
+    from nilearn.datasets import fetch_abide_pcp
+
+    def fetch(derivatives: list[str], **filters: Any) -> Any:
+        # By default nilearn would drop everyone who failed a visual check, and take unfiltered C-PAC.
+        return fetch_abide_pcp(
+            data_dir, pipeline=pipeline, band_pass_filtering=band_pass, global_signal_regression=global_signal_removed,
+            derivatives=derivatives, quality_checked=False, url=os.environ.get("MVTC_ABIDE_URL"), verbose=0, **filters,
+        )  # fmt: skip
+
+    root = data_dir / "ABIDE_pcp"
+    folder = root / pipeline / f"{'no' * (not band_pass)}filt_{'no' * (not global_signal_removed)}global"
+    n_offered = 0
+    try:
+        offered = fetch([], SITE_ID=list(sites)).phenotypic
+        for done, (subject, file_id) in enumerate(offered[["SUB_ID", "FILE_ID"]].to_numpy()):
+            report(done, len(offered))
+            path = folder / f"{file_id}_rois_{atlas}.1D"
+            try:
+                path.exists() or fetch([f"rois_{atlas}"], SUB_ID=subject)
+            except requests.HTTPError as error:
+                if error.response is None or error.response.status_code not in (403, 404):
+                    raise
+            except ValueError:
+                # nilearn also parses the file. The cohort's own reader will say what is wrong with it.
+                if not path.exists():
+                    raise
+            n_offered += path.exists()
+    except requests.RequestException as error:
+        raise InputError(
+            "ABIDE's server cannot be reached. Check the internet connection and try again: "
+            "the files that have arrived are kept."
+        ) from error
+    except OSError as error:
+        raise InputError(f"{data_dir} cannot be written ({error.strerror}). Mend that, then try again.") from error
+    table = root / "Phenotypic_V1_0b_preprocessed1.csv"
+    return Download(folder, table, f"rois_{atlas}.", int(pd.read_csv(table)["SITE_ID"].isin(sites).sum()) - n_offered)

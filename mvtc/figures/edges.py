@@ -1,0 +1,195 @@
+"""One edge in detail, and summaries of many."""
+
+import numpy as np
+import pandas as pd
+
+from mvtc.arrays import Floats
+from mvtc.cohort import DIAGNOSIS_NAMES, SEX_NAMES
+from mvtc.features import VIEW_NAMES
+from mvtc.figures.style import (
+    BLUE,
+    CATEGORY_COLOURS,
+    DIAGNOSIS_COLOURS,
+    DIVERGING,
+    ORANGE,
+    TIGHT,
+    Chart,
+    axis,
+    categories,
+    chart,
+    colour_bar,
+    escaped,
+    guide,
+)
+
+_FEWEST_FOR_A_LINE = 5
+
+
+def _by_diagnosis(people: pd.DataFrame) -> list[tuple[str, str, pd.DataFrame]]:
+    return [
+        (name, DIAGNOSIS_COLOURS[code], people[people["diagnosis"] == code]) for code, name in DIAGNOSIS_NAMES.items()
+    ]
+
+
+def values_by(people: pd.DataFrame, trait: str, order: list[str], view: str) -> Chart:
+    """`people` has each subject's `value` of one edge."""
+    boxes = [
+        {
+            "type": "box",
+            "x": escaped(rows[trait]),
+            "y": rows["value"],
+            "name": name,
+            "line": {"width": 1.2},
+            "marker": {"color": colour, "size": 3},
+        }
+        for name, colour, rows in _by_diagnosis(people)
+    ]
+    xaxis = axis(type="category", categoryarray=escaped(order), tickfont={"size": 10})
+    layout = {"boxmode": "group", "xaxis": xaxis, "yaxis": axis(VIEW_NAMES[view])}
+    return chart(boxes, people[[trait, "diagnosis", "value"]].reset_index(), f"Its values by {trait}", 360, **layout)
+
+
+def course_over_age(people: pd.DataFrame, sex: str, view: str) -> Chart:
+    traces, own = [], people[people["sex"] == sex]
+    for name, colour, rows in _by_diagnosis(own):
+        common = {"name": name, "legendgroup": name}
+        traces.append(
+            common
+            | {
+                "x": rows["age"],
+                "y": rows["value"],
+                "mode": "markers",
+                "marker": {"color": colour, "size": 5, "opacity": 0.55},
+            }
+        )
+        if rows["age"].nunique() >= _FEWEST_FOR_A_LINE:
+            ages = np.linspace(rows["age"].min(), rows["age"].max(), 30)
+            fitted = np.polyval(np.polyfit(np.log(rows["age"]), rows["value"], 1), np.log(ages))
+            traces.append(
+                common | {"x": ages, "y": fitted, "mode": "lines", "line": {"color": colour}, "showlegend": False}
+            )
+    # Both sexes share their axes, so that they can be compared.
+    xaxis = axis("Age, years; lines are fitted on log age", range=[people["age"].min() - 1, people["age"].max() + 1])
+    yaxis = axis(VIEW_NAMES[view], range=[people["value"].min() - 0.05, people["value"].max() + 0.05])
+    return chart(
+        traces,
+        own[["age", "diagnosis", "value"]].reset_index(),
+        f"{SEX_NAMES[sex]}s, over age",
+        320,
+        xaxis=xaxis,
+        yaxis=yaxis,
+    )
+
+
+def weight_by_group(weights: Floats, groups: list[str]) -> Chart:
+    bars = {"type": "bar", "x": escaped(groups), "y": weights, "marker": {"color": np.where(weights > 0, ORANGE, BLUE)}}
+    layout = {"xaxis": axis(type="category", tickfont={"size": 10}), "yaxis": axis("Weight; positive points to ASD")}
+    return chart(
+        [bars],
+        pd.DataFrame({"group": groups, "weight": weights}),
+        "Its weight in each group",
+        360,
+        margin=TIGHT,
+        **layout,
+    )
+
+
+def edges_by_groups(weights: Floats, edges: pd.DataFrame, groups: list[str]) -> Chart:
+    names = [f"{a} – {b} ({VIEW_NAMES[view]})" for a, b, view in edges[["roi1", "roi2", "view"]].to_numpy()]
+    limit = float(np.abs(weights).max(initial=0)) or 1.0
+    heat = {
+        "type": "heatmap",
+        "z": weights,
+        "x": escaped(groups),
+        "y": escaped(names),
+        "zmin": -limit,
+        "zmax": limit,
+        "xgap": 1,
+        "ygap": 1,
+    }
+    heat |= {
+        "colorscale": DIVERGING,
+        "colorbar": colour_bar("Weight; positive points to ASD"),
+        "hovertemplate": "%{y}<br>%{x}: %{z:.4f}<extra></extra>",
+    }
+    numbers = pd.DataFrame(weights, pd.Index(names, name="connection"), groups).reset_index()
+    layout = {
+        "xaxis": axis(type="category", showgrid=False),
+        "yaxis": categories(dtick=1, showgrid=False),
+        "margin": TIGHT,
+    }
+    return chart([heat], numbers, "Each connection's weight in each group", 200 + 19 * len(edges), **layout)
+
+
+def lobes(counts: pd.DataFrame) -> Chart:
+    totals = counts.pivot_table("ends", ["lobe", "hemisphere"], "direction", fill_value=0)
+    # Every lobe lists its sides in one order.
+    totals = totals.reindex(pd.MultiIndex.from_product(totals.index.levels), fill_value=0)  # type: ignore[attr-defined]
+    places = [escaped(totals.index.get_level_values(level)) for level in (0, 1)]
+    bars = [
+        {
+            "type": "bar",
+            "x": places,
+            "y": totals[direction],
+            "name": f"{direction.capitalize()} in ASD",
+            "marker": {"color": colour},
+        }
+        for direction, colour in (("stronger", ORANGE), ("weaker", BLUE))
+        if direction in totals
+    ]
+    return chart(
+        bars,
+        counts,
+        "Where these connections end",
+        380,
+        barmode="stack",
+        xaxis=axis(),
+        yaxis=axis("Ends of connections"),
+    )
+
+
+def stability_curves(table: pd.DataFrame) -> Chart:
+    lines = [
+        {
+            "x": rows["length"],
+            "y": rows["overlap"],
+            "name": VIEW_NAMES[str(view)],
+            "mode": "lines+markers",
+            "line": {"color": colour},
+        }
+        for (view, rows), colour in zip(table.groupby("view"), CATEGORY_COLOURS, strict=False)
+    ]
+    layout = {"xaxis": axis("Length of the list"), "yaxis": axis("Shared by two folds", tickformat=".0%", range=[0, 1])}
+    return chart(lines, table, "How much the list changes between folds", 380, showlegend=True, **layout)
+
+
+def score_among_others(held_out: pd.DataFrame, score: float) -> Chart:
+    """One person's score over both diagnoses' held-out scores."""
+    bins = np.histogram_bin_edges(np.r_[held_out["score"], score], 24)
+    counts = {
+        name: np.histogram(rows["score"], bins)[0] / max(len(rows), 1) for name, _, rows in _by_diagnosis(held_out)
+    }
+    middles = (bins[1:] + bins[:-1]) / 2
+    bars = [
+        {"type": "bar", "x": middles, "y": counts[name], "name": name, "marker": {"color": colour}, "opacity": 0.6}
+        for name, colour, _ in _by_diagnosis(held_out)
+    ]
+    line = guide("x", score) | {"line": {"color": "#12948e", "width": 4}}
+    note = {"x": score, "y": 1, "yref": "paper", "text": f"<b>This person: {score:+.2f}</b>", "showarrow": False}
+    note |= {"xanchor": "left" if score < middles.mean() else "right", "yanchor": "top", "borderpad": 6}
+    layout = {
+        "xaxis": axis("Score; above 0 points to ASD"),
+        "yaxis": axis("Share of subjects", tickformat=".0%", range=[0, 1.2 * np.max(list(counts.values()))]),
+    }
+    numbers = pd.DataFrame({"score": middles, **counts})
+    return chart(
+        bars,
+        numbers,
+        "The score among held-out subjects",
+        340,
+        barmode="overlay",
+        bargap=0.04,
+        shapes=[line],
+        annotations=[note],
+        **layout,
+    )

@@ -1,0 +1,39 @@
+"""Edges as the cells of a matrix of the regions that they touch."""
+
+import numpy as np
+
+from mvtc.figures.circle import angles
+from mvtc.figures.drawing import Drawing, clickable
+from mvtc.figures.style import FAINT, Chart, axis, chart, escaped
+
+
+def edge_matrix(drawing: Drawing, height: int = 500) -> Chart:
+    """FC lies above the diagonal and the other views below, so an edge chosen in two views shows twice."""
+    nodes = drawing.nodes.iloc[np.argsort(-angles(drawing.regions)[drawing.nodes.index])]
+    place = {region: number for number, region in enumerate(nodes.index)}
+    cells = np.sort([[place[first], place[second]] for first, second in drawing.ends], axis=1).reshape(-1, 2)
+    cells = np.where((drawing.edges["view"] == "fc").to_numpy()[:, None], cells[:, ::-1], cells)
+    side = float(np.clip(0.62 * height / max(len(nodes), 1), 4, 22))
+    squares = {
+        "symbol": "square",
+        "color": drawing.colours,
+        "opacity": drawing.opacities,
+        "size": side * (0.6 + 0.4 * drawing.sizes),
+    }
+    diagonal, keys = np.repeat(np.arange(len(nodes))[:, None], 2, axis=1), [f"region {index}" for index in nodes.index]
+    traces = [
+        clickable(cells, drawing.keys, drawing.captions, squares),
+        clickable(
+            diagonal,
+            keys,
+            nodes["caption"].tolist(),
+            {"color": nodes["colour"], "size": side * (0.6 + 0.4 * nodes["is_selected"]), "opacity": 1},
+        ),
+        *({"x": [None], "y": [None], **entry} for entry in drawing.key),
+    ]
+    ticks = {"tickvals": list(range(len(nodes))), "ticktext": escaped(nodes["label"]), "tickfont": {"size": 9}}
+    ticks |= {"showgrid": True, "gridcolor": FAINT, "zeroline": False, "fixedrange": True}
+    xaxis = axis("FC above the diagonal, other views below", range=[-1, len(nodes)], tickangle=-60, **ticks)
+    return chart(
+        traces, drawing.numbers, drawing.title, height, xaxis=xaxis, yaxis=axis(range=[len(nodes), -1], **ticks)
+    )

@@ -1,0 +1,49 @@
+"""Sparse-MVTC at settings picked by eye, fast enough to follow a slider."""
+
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from joblib import cpu_count
+from threadpoolctl import ThreadpoolController
+
+from mvtc.arrays import Floats
+from mvtc.runs.results import Results
+from mvtc.solvers.sparse import Penalty
+from mvtc.study.folds import Split, draw_folds, splits_of
+from mvtc.study.method import EdgeWeights
+from mvtc.study.methods import all_methods
+from mvtc.study.methods.sparse_mvtc import Ensemble
+from mvtc.study.metrics import measure
+from mvtc.study.ranking import rank_edges
+
+
+class Explorer:
+    """Ten folds of a run's cohort, screened once. Each call refits Sparse-MVTC-E on all of them."""
+
+    def __init__(self, results: Results) -> None:
+        self._results, study = results, results.study
+        tenfold = study.options.model_copy(update={"leave_site_out": False, "repeats": 1})
+        self._splits = splits_of(draw_folds(study.subjects, tenfold))[:-1]
+        self._folds = {s: (study.training(s.train, (s.repeat, s.fold)), study.sample(s.test)) for s in self._splits}
+        self._blas = ThreadpoolController()
+
+    def explore(self, penalty: Penalty) -> tuple[dict[str, float], pd.DataFrame]:
+        """The held-out figures, and the ranking of edges."""
+        with self._blas.limit(limits=1), ThreadPoolExecutor(cpu_count()) as pool:
+            fits = list(pool.map(partial(self._fit, penalty), self._splits))
+        results = self._results
+        scores = np.empty(len(results.subjects))
+        for split, (held_out, _) in zip(self._splits, fits, strict=True):
+            scores[split.test] = held_out
+        ranking = rank_edges(
+            [edges for _, edges in fits], results.group_shares(), results.regions, results.settings.top_edges
+        )
+        return measure(results.subjects["diagnosis"].to_numpy(), scores), ranking
+
+    def _fit(self, penalty: Penalty, split: Split) -> tuple[Floats, EdgeWeights]:
+        method, (training, test) = all_methods()["sparse-mvtc-e"], self._folds[split]
+        assert isinstance(method, Ensemble)
+        model = method.fit_at(training, penalty)
+        return method.score(training, model, test), method.edge_weights(training, model)

@@ -1,0 +1,45 @@
+"""A run's tables and BrainNet Viewer files, as one zip archive."""
+
+import io
+import re
+import zipfile
+
+import numpy as np
+import pandas as pd
+
+from mvtc.cohort import has_coordinates
+from mvtc.runs.connections import connections
+from mvtc.runs.results import Results
+from mvtc.runs.storage import to_csv
+
+N_EXPORTED = 20
+
+
+def brainnet_files(edges: pd.DataFrame, regions: pd.DataFrame) -> tuple[str, str]:
+    """The .node file, coloured by lobe and sized by degree, and the .edge matrix of these edges' effect sizes."""
+    matrix = np.zeros((len(regions), len(regions)))
+    matrix[edges["region1"], edges["region2"]] = matrix[edges["region2"], edges["region1"]] = edges["effect"]
+    nodes = regions[["x", "y", "z"]].assign(
+        colour=1 + pd.factorize(regions["lobe"])[0],
+        size=np.count_nonzero(matrix, axis=0),
+        label=[re.sub(r"[^\w.]+", "_", label) for label in regions["label"]],
+    )
+    return tuple(  # type: ignore[return-value]
+        table.to_csv(sep="\t", header=False, index=False, float_format="%.4g", lineterminator="\n")
+        for table in (nodes, pd.DataFrame(matrix))
+    )
+
+
+def bundle(results: Results) -> bytes:
+    files: dict[str, str | bytes] = {path.name: path.read_bytes() for path in sorted(results.path.glob("*.csv"))}
+    for method in results.edge_weights:
+        edges = connections(results, method)
+        table = edges.drop(columns=["edge", "value"]).assign(region1=edges["region1"] + 1, region2=edges["region2"] + 1)
+        files[f"connections-{method}.csv"] = to_csv(table)
+        for view, own in edges.groupby("view") if has_coordinates(results.regions) else []:
+            stem = f"brainnet/{method}-{view}"
+            files[f"{stem}.node"], files[f"{stem}.edge"] = brainnet_files(own.head(N_EXPORTED), results.regions)
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr("synthetic/" * results.synthetic + name, data)
+    return content.getvalue()

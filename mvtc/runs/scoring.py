@@ -1,0 +1,174 @@
+"""One person's score from a saved run, and what it rests on."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from mvtc.arrays import Floats
+from mvtc.cohort import SEX_NAMES, read_cohort
+from mvtc.cohort.atlas import are_positions
+from mvtc.cohort.layout import common_layout
+from mvtc.cohort.loading import NO_SCAN
+from mvtc.cohort.reading import Reading
+from mvtc.cohort.scans import is_matrix
+from mvtc.cohort.series import read_series
+from mvtc.errors import InputError
+from mvtc.features import Connectomes
+from mvtc.runs.connections import with_regions
+from mvtc.runs.results import Results
+from mvtc.study.groups import assign
+from mvtc.study.method import Contributions, Model
+from mvtc.study.methods import all_methods
+from mvtc.study.preparation import task_shares
+from mvtc.study.samples import Sample, Training
+
+NOT_A_DIAGNOSIS = "This is a research tool, not a diagnostic device. A score cannot tell whether a person has autism."
+# In robust standard deviations of the training subjects' own resemblance to their mean.
+_UNLIKE = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """Some people, and the model that scores them with its training set."""
+
+    results: Results
+    method: str
+    training: Training
+    model: Model
+    sample: Sample
+
+    @property
+    def scores(self) -> Floats:
+        return all_methods()[self.method].score(self.training, self.model, self.sample)
+
+    @cached_property
+    def _parts(self) -> Contributions:
+        parts = all_methods()[self.method].contributions(self.training, self.model, self.sample)
+        assert parts is not None
+        return parts
+
+    def contributions(self, person: int = 0, count: int | None = None) -> pd.DataFrame:
+        """What each edge adds to one person's score, largest first. The rest of the score is a base rate."""
+        top = np.argsort(-np.abs(self._parts.values[person]))[:count]
+        table = pd.DataFrame(
+            {"view": self._parts.view[top], "edge": self._parts.edge[top], "value": self._parts.values[person, top]}
+        )
+        return with_regions(table, self.results.regions)
+
+    def groups(self, person: int = 0) -> list[str]:
+        shares = task_shares(self.training, self.sample)[person]
+        return [self.results.group_labels[group] for group in self.training.trained_groups[shares > 0]]
+
+    def members(self, person: int = 0) -> dict[str, float]:
+        """The central tasks whose classifiers vote on one person, with their weights; none without an ensemble."""
+        if "shares" not in self.model:
+            return {}
+        weights = task_shares(self.training, self.sample)[person] @ self.model["shares"]
+        names = [self.results.group_labels[group] for group in self.model["central_groups"]]
+        return {names[member]: float(weights[member]) for member in np.argsort(-weights) if weights[member] > 0}
+
+    def cautions(self) -> list[list[str]]:
+        """For each person, the ways in which they are unlike the training subjects."""
+        known, fc = self.training.sample.subjects, self.training.sample.connectomes.fc[self.training.sample.rows]
+        theirs, mean = self.sample.connectomes.fc[self.sample.rows], fc.mean(axis=0)
+        # A training subject is compared with the mean of the others.
+        usual = np.array([_resemblance(row, mean + (mean - row) / (len(fc) - 1)) for row in fc])
+        middle = np.median(usual, axis=0)
+        spread = 1.4826 * np.median(np.abs(usual - middle), axis=0)
+        notes = []
+        for row, person in zip(theirs, self.sample.subjects.to_dict("records"), strict=True):
+            shape, distance = (_resemblance(row, mean) - middle) / spread
+            checks = {
+                "The connectivity is unlike the training subjects'. Check the atlas and the preprocessing.": shape
+                < -_UNLIKE
+                or distance > _UNLIKE,
+                "This scan is in the training data, so its score is flattered.": (
+                    np.abs(fc[:, :200] - row[:200]).max(axis=1) < 2e-3
+                ).any(),
+                f"The model was trained on ages {known['age'].min():.0f} to {known['age'].max():.0f}.": not known[
+                    "age"
+                ].min()
+                - 0.5
+                <= person["age"]
+                <= known["age"].max() + 0.5,
+                "The model has not seen this site.": person["site"] not in set(known["site"]),
+                f"The model has seen no {SEX_NAMES[person['sex']].lower()} subject.": person["sex"]
+                not in set(known["sex"]),
+                "No trained group fits, so the nearest in sex and age are used.": "shares" in self.model
+                and person["group"] not in self.training.trained_groups,
+            }
+            notes.append([note for note, applies in checks.items() if applies])
+        return notes
+
+
+def _resemblance(edges: Floats, mean: Floats) -> Floats:
+    """The correlation with the mean connectome, and the log of the distance from it."""
+    return np.array([np.corrcoef(edges, mean)[0, 1], np.log(np.linalg.norm(edges - mean) + 1e-12)])
+
+
+def score_member(results: Results, method: str, subject: str) -> Scored:
+    """A cohort member, by the model of the first repeat that never saw them."""
+    row = list(results.subjects.index).index(subject)
+    split = next(split for split in results.test_splits if row in split.test)
+    training = results.study.training(split.train, (split.repeat, split.fold))
+    return Scored(results, method, training, results.model(method, split), results.study.sample(np.array([row])))
+
+
+def score_people(results: Results, method: str, people: pd.DataFrame, scans: list[Floats]) -> Scored:
+    """New people, with site, age, sex and motion, by the refit on all subjects."""
+    spellings = {site.casefold(): site for site in results.subjects["site"]}
+    people = people.assign(site=[spellings.get(site.casefold(), site) for site in people["site"]])
+    sample = Sample(people.assign(group=assign(results.groups, people)), Connectomes.of(scans), np.arange(len(scans)))
+    # A copy, so that the run does not remember these people.
+    training = replace(results.everyone, memory=dict(results.everyone.memory))
+    return Scored(results, method, training, results.model(method, results.splits[-1]), sample)
+
+
+def _in_runs_order(results: Results, scan: Floats, ids: list[str] | None, origin: str) -> Floats:
+    """The scan with its regions in the run's order. Another atlas is refused."""
+    regions = results.regions
+    if scan.shape[1] == len(regions):
+        if ids is None or are_positions(ids):
+            return scan
+        for key in ("id", "label"):
+            if set(ids) == set(regions[key]):
+                order = [ids.index(region) for region in regions[key]]
+                return scan[np.ix_(order, order)] if is_matrix(scan) else scan[:, order]
+    found = f"{scan.shape[1]} regions" if scan.shape[1] != len(regions) else "other regions"
+    raise InputError(f"{origin} has {found}, but the model was trained on an atlas of {len(regions)}. Use that atlas.")
+
+
+def read_scan(results: Results, path: Path) -> Floats:
+    file = read_series(path)
+    layout = common_layout([file], Reading(matrices=results.settings.source.reading.matrices), len(results.regions))
+    return _in_runs_order(results, layout.arrange(file), file.ids and list(file.ids), path.name)  # type: ignore[arg-type]
+
+
+def score_folder(
+    results: Results, folder: Path, phenotypes: Path | None = None, method: str | None = None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Scores for a folder of new people, and who could not be scored."""
+    method = method or results.settings.methods[0]
+    if method not in results.settings.methods:
+        raise InputError(f"The run has no method '{method}'. Choose from {', '.join(results.settings.methods)}.")
+    reading = results.settings.source.reading.model_copy(update={"atlas": None})
+    cohort = read_cohort(folder, phenotypes, reading, needs_diagnosis=False)
+    ids = cohort.regions["id"].tolist() if cohort.names_regions else None
+    scans = [_in_runs_order(results, scan, ids, str(folder)) for scan in cohort.scans]
+    scored = score_people(results, method, cohort.subjects.drop(columns="diagnosis"), scans)
+    table = pd.DataFrame({"subject": cohort.subjects.index, "method": method, "score": scored.scores})
+    rows = range(len(table))
+    table["group"] = ["; ".join(scored.groups(row)) for row in rows]
+    table["members"] = ["; ".join(scored.members(row)) for row in rows]
+    table["cautions"] = [" ".join(notes) for notes in scored.cautions()]
+    if method in results.edge_weights:
+        tops = (scored.contributions(row, 3).to_dict("records") for row in rows)
+        table["top_connections"] = [
+            "; ".join("{roi1}–{roi2} ({view}) {value:+.3f}".format(**edge) for edge in top) for top in tops
+        ]  # type: ignore[misc]
+    return table.assign(data="synthetic model") if results.synthetic else table, cohort.excluded[
+        cohort.excluded["reason"] != NO_SCAN
+    ]

@@ -1,0 +1,110 @@
+"""Choosing one person, and showing their score."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from mvtc.cohort import ASD, DIAGNOSIS_NAMES, SEX_NAMES
+from mvtc.figures.drawing import Drawing
+from mvtc.figures.edges import score_among_others
+from mvtc.figures.report import report
+from mvtc.figures.views import views_for
+from mvtc.runs.results import Results
+from mvtc.runs.scoring import Scored, read_scan, score_member, score_people
+from mvtc.ui import state
+from mvtc.ui.edge_browser import show_drawing
+from mvtc.ui.elements import show_chart
+from mvtc.ui.text import plain, slug
+
+_ANOTHER_SITE = "Another site"
+_N_SHOWN = 12
+
+
+def choose_member(results: Results, method: str) -> tuple[Scored, str]:
+    subject = st.selectbox("Subject", list(results.subjects.index), width=200, **state.kept(f"member:{results.path}"))
+    diagnosis = DIAGNOSIS_NAMES[results.subjects["diagnosis"].to_dict()[subject]]
+    return score_member(
+        results, method, subject
+    ), f"Subject {subject}, recorded as {diagnosis}, scored by a model that never saw them:"
+
+
+def choose_newcomer(results: Results, method: str) -> tuple[Scored, str] | None:
+    age = st.number_input("Age", 1.0, 120.0, None, 1.0, "%g", width=120)
+    sex = st.selectbox("Sex", list(SEX_NAMES), None, SEX_NAMES.__getitem__, width=120, placeholder="")
+    site = st.selectbox(
+        "Site", [*sorted(set(results.subjects["site"])), _ANOTHER_SITE], None, width=150, placeholder=""
+    )
+    motion = (
+        st.number_input("Head motion, mm", 0.0, None, None, width=140) if "motion" in results.settings.remove else None
+    )
+    file = st.file_uploader("Region series or matrix", width=300)
+    if not (file and age and sex and site):
+        return None
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"{slug(Path(file.name).stem)}.{slug(Path(file.name).suffix[1:])}")
+        path.write_bytes(file.getvalue())
+        scan = read_scan(results, path)
+    person = pd.DataFrame({"site": [site], "age": age, "sex": sex, "motion": np.nan if motion is None else motion})
+    return score_people(
+        results, method, person, [scan]
+    ), f"{file.name}, scored by the model fitted on the whole cohort:"
+
+
+def _summary(scored: Scored, opening: str, held_out: pd.DataFrame, score: float) -> list[str]:
+    person, is_asd = scored.sample.subjects.iloc[0], held_out["diagnosis"] == ASD
+    below = held_out["score"] < score
+    return [
+        f"{opening} {SEX_NAMES[person['sex']].lower()}, {person['age']:.0f} years, {person['site']}.",
+        f"The score of {score:+.2f} is higher than that of {below[~is_asd].mean():.0%} of controls and of "
+        f"{below[is_asd].mean():.0%} of subjects with ASD.",
+    ]
+
+
+def show_score(scored: Scored, opening: str) -> None:
+    results, score = scored.results, float(scored.scores[0])
+    held_out = results.predictions[results.predictions["method"] == scored.method]
+    summary, cautions = _summary(scored, opening, held_out, score), scored.cautions()[0]
+    edges = scored.contributions()
+    drawing = Drawing(
+        edges.head(_N_SHOWN),
+        results.regions,
+        f"The {_N_SHOWN} connections that moved the score most",
+        ("Towards ASD", "Towards control"),
+    )
+    left, right = st.columns([10, 11], gap="large")
+    with left:
+        st.markdown(f"{plain(summary[0])} **{summary[1]}**")
+        for caution in cautions:
+            st.warning(caution, icon=":material/warning:")
+        show_chart(score_among_others(held_out, score), "score", results.synthetic)
+    with right:
+        show_drawing(drawing, "contributions", results.synthetic, is_clickable=False, height=400)
+    if state.is_presenting():
+        return
+    shown, total = drawing.edges["value"].sum(), edges["value"].sum()
+    parts = [f"these {_N_SHOWN} connections {shown:+.2f}", f"the other {len(edges) - _N_SHOWN:,} {total - shown:+.2f}"]
+    parts += [f"the base rate for this site, sex and age {score - total:+.2f}"] * bool(abs(score - total) > 1e-4)
+    st.write(f"The score is the sum of: {'; '.join(parts)}.")
+    if members := scored.members():
+        votes = ", ".join(f"{name} ({weight:.0%})" for name, weight in members.items())
+        st.write(plain(f"Group: {', '.join(scored.groups())}. Its ensemble's members are centred on {votes}."))
+    table = drawing.edges[["name1", "name2", "view", "value"]].set_axis(
+        ["Region", "Partner", "View", "Adds to the score"], axis=1
+    )
+    st.dataframe(table.assign(View=table["View"].str.upper()), hide_index=True)
+
+    def personal_report() -> str:
+        charts = [score_among_others(held_out, score), next(iter(views_for(results.regions).values()))(drawing, 420)]
+        return report(results, {"summary": summary + cautions, "charts": charts})
+
+    st.download_button(
+        "Report with this person",
+        personal_report,
+        "report.html",
+        "text/html",
+        on_click="ignore",
+        icon=":material/download:",
+    )

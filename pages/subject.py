@@ -1,0 +1,33 @@
+"""Score one person, and see which connections drove the score."""
+
+import streamlit as st
+
+from mvtc.runs.scoring import NOT_A_DIAGNOSIS
+from mvtc.study.methods import all_methods
+from mvtc.ui import state, subject_view
+from mvtc.ui.elements import missing, results_header
+
+results = results_header("Subject")
+if not results.edge_weights:
+    missing(
+        "This run has no model that weighs connections. Add Sparse-MVTC-E or Kernel-MVMT.",
+        "pages/configure.py",
+        "Configure",
+    )
+st.info(NOT_A_DIAGNOSIS, icon=":material/science:")
+with st.container(horizontal=True, vertical_alignment="top"):
+    methods = list(results.edge_weights)
+    remembered = state.kept(f"subject model:{methods}")
+    if state.is_presenting():
+        method = st.session_state.get(remembered["key"], methods[0])
+    else:
+        method = st.selectbox(
+            "Model", methods, format_func=lambda name: all_methods()[name].label, width=160, **remembered
+        )
+    choosers = {"In the cohort": subject_view.choose_member, "Someone new": subject_view.choose_newcomer}
+    who = st.selectbox("Who", list(choosers), width=170, **state.kept("who"))
+    chosen = choosers[who](results, method)
+if chosen:
+    subject_view.show_score(*chosen)
+else:
+    st.caption("Give the age, sex and site, and one file made with the same atlas and preprocessing as the cohort's.")

@@ -1,0 +1,125 @@
+import shutil
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+import mvtc
+from mvtc.runs import workspace
+from tests.builders import small_cohort, small_settings, write_cohort
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    source = {"folder": write_cohort(tmp_path_factory.mktemp("cohort"), small_cohort(effect=-1.0))}
+    settings = small_settings(source=source, methods=["default", "ablation"], permutations=2, top_edges=8)
+    return mvtc.run_study(settings, tmp_path_factory.mktemp("run"))
+
+
+@pytest.fixture
+def run(stored):
+    workspace.link(stored)
+    workspace.remember_settings(stored.settings)
+    return stored
+
+
+def test_every_tab_of_the_accuracy_page(app, run, tmp_path):
+    workspace.link(mvtc.Results(shutil.copytree(run.path, tmp_path / "twin")))
+    app.open("/accuracy")
+    app.shows("clearly better than")
+    app.has_cell(f"{run.metrics['auc'][0]:.3f}")
+    expected = {
+        "ROC": "who is called what",
+        "By group": "Accuracy in each group",
+        "Ensemble": "Switching the three terms off",
+        "Settings": "how often each setting was chosen",
+        "Permutation": "against 2 permutations",
+        "Two runs": "AUC differs by +0.000",
+    }
+    for tab, text in expected.items():
+        app.click(tab, "tab")
+        app.shows(text)
+
+
+def test_the_timing_page_measures_each_solver(app, run):
+    app.open("/timing")
+    app.click("Measure on this computer")
+    app.shows("Time to train one model")
+    assert [trace["name"].split(":")[0] for trace in app.traces("training-time")] == [
+        "Our solver",
+        "Algorithm 1",
+        "regMVMT",
+        "regMVMT+",
+    ]
+    app.click("Time by stage", "tab")
+    app.shows("Screening")
+
+
+def test_a_selection_follows_from_the_table_and_a_drawing_into_every_view(app, run):
+    def bright_lines():
+        return [t for t in app.traces("brain") if t.get("mode") == "lines" and t.get("opacity", 0) > 0.5]
+
+    app.open("/connections")
+    app.click_cell(row=0)
+    app.shows("Right precentral gyrus and left middle frontal gyrus")
+    app.shows("weaker in ASD")
+    assert [line["x"] for line in bright_lines()] == [[40.4, run.regions["x"][6]]]
+    for detail, text in {
+        "Over age": "Females, over age",
+        "By site": "values by site",
+        "Weight": "weight in each",
+    }.items():
+        app.click(detail, "radio")
+        app.shows(text)
+    app.click("Matrix", "radio")
+    app.page.locator(".st-key-brain .scatterlayer .trace").nth(1).locator(".point").last.click(force=True)
+    app.settle()
+    expect(app.page.get_by_text("As it was picked from thousands")).to_have_count(0)
+    app.click("Circle", "radio")
+    assert 0 < len(bright_lines()) < 15
+    app.choose("Hemisphere", "Across")
+    app.choose("Direction", "Weaker")
+    assert {t["line"]["color"] for t in app.traces("brain") if "opacity" in t} == {"#2a86c8"}
+    for tab, text in {"Age and sex": "weight in each group", "Lobes": "changes between folds"}.items():
+        app.click(tab, "tab")
+        app.shows(text)
+    app.page.get_by_text("Present", exact=True).click()
+    expect(app.page.get_by_role("combobox", name="Hemisphere")).to_have_count(0)
+
+
+def test_live_exploration_turns_into_a_nested_run(app, run):
+    app.open("/connections")
+    app.click("Explore live", "tab")
+    app.shows("Exploratory")
+    app.page.get_by_role("slider").first.press("ArrowRight")
+    app.shows("γ = 0.2, η = 20")
+    app.click("Validate with a nested run")
+    expect(app.page.get_by_text("Finished")).to_have_count(2)
+    assert 0.2 in workspace.list_runs()[0].settings.sparse.gammas
+
+
+def test_a_member_and_a_newcomer_are_scored_and_the_report_opens_offline(app, run, chromium, tmp_path):
+    app.open("/subject")
+    app.shows("not a diagnostic device")
+    app.shows(
+        f"The score of {run.predictions.set_index(['method', 'subject'])['score']['sparse-mvtc-e', '50001']:+.2f}"
+    )
+    app.choose("Who", "Someone new")
+    app.type("Age", 12, "spinbutton")
+    app.choose("Sex", "Female")
+    app.choose("Site", "Another site")
+    np.savetxt(scan := tmp_path / "new.1D", small_cohort(1, seed=3).scans[0])
+    app.page.locator("input[type=file]").set_input_files(scan)
+    app.shows("The model has not seen this site")
+    with app.page.expect_download() as download:
+        app.click("Report with this person")
+    download.value.save_as(path := tmp_path / "report.html")
+
+    page = chromium.new_context(offline=True).new_page()
+    page.goto(path.as_uri())
+    expect(page.get_by_text("This person:")).to_be_visible()
+    expect(page.locator(".js-plotly-plot")).to_have_count(page.locator("figure").count())
+    with page.expect_download() as picture:
+        page.get_by_role("button", name="Save SVG").first.click()
+    assert picture.value.path().read_text().startswith("<svg")
+    page.context.close()

@@ -1,0 +1,99 @@
+import os
+import shutil
+import signal
+import subprocess
+import sys
+
+import psutil
+from playwright.sync_api import expect
+
+import mvtc
+from mvtc.runs import workspace
+from tests.browser.driver import Dashboard, Server
+from tests.browser.test_main_job import open_folder
+from tests.builders import abide_table, series_path, small_cohort, write_cohort
+from tests.test_runs import wait_until
+from tests.test_survival import assert_same_results, finished_folds, long_settings
+
+
+def test_an_uploaded_zip_with_a_labs_own_table_is_mapped_on_the_page(app, tmp_path):
+    cohort = small_cohort(21)
+    folder = write_cohort(tmp_path / "cohort", cohort)
+    table = abide_table(cohort).set_axis(["site", "Nr", "Gruppe", "age", "sex", "fd"], axis=1)
+    table.to_csv(folder / "phenotypes.csv", index=False)
+    app.open()
+    app.click("Upload", "tab")
+    app.page.locator("input[type=file]").set_input_files(shutil.make_archive(tmp_path / "study", "zip", folder))
+    app.settle()
+    app.click("Open the upload")
+    app.shows("has no column for")
+    answers = {"Column of the subject": "Nr", "Column of the diagnosis": "Gruppe", "mean ASD": "1", "mean control": "2"}
+    for label, option in (answers | {"mean Female": "2", "mean Male": "1"}).items():
+        app.choose(label, option)
+    app.click("Read the table this way")
+    app.shows("Subjects by site")
+    loaded = workspace.last_settings().source.load().subjects
+    assert loaded[["diagnosis", "sex"]].equals(cohort.subjects[["diagnosis", "sex"]])
+
+
+def test_a_changed_file_is_read_again(app, tmp_path):
+    cohort = small_cohort(21)
+    app.open()
+    open_folder(app, folder := write_cohort(tmp_path / "cohort", cohort))
+    app.shows("Who is out (0)")
+    series_path(folder, cohort, "50001").write_text("broken")
+    app.click("Quality", "tab")
+    app.shows("Who is out (1)")
+
+
+def test_a_run_survives_its_server_and_then_its_worker_being_killed(chromium, tmp_path):
+    settings = long_settings(write_cohort(tmp_path / "cohort", small_cohort())).changed(repeats=15)
+    workspace.remember_settings(settings)
+    with Server(tmp_path / "home") as server:
+        app = Dashboard(chromium, server.url)
+        app.open("/train")
+        app.click("Start a run")
+        (run,) = workspace.list_runs()
+        (worker,) = psutil.Process(server.process.pid).children()
+        wait_until(lambda: finished_folds(run))
+        app.page.context.close()
+    n_done = len(finished_folds(run))
+    wait_until(lambda: len(finished_folds(run)) > n_done)
+    os.kill(worker.pid, signal.SIGKILL)
+    with Server(tmp_path / "home") as server:
+        app = Dashboard(chromium, server.url)
+        app.open("/train")
+        app.shows("Worker died")
+        app.click("Resume")
+        app.shows("See connections")
+        app.page.context.close()
+    assert_same_results(run, mvtc.run_study(settings, tmp_path / "whole"))
+
+
+def test_sharing_needs_a_password_and_a_root(tmp_path):
+    """Both are refused before any socket is opened."""
+    for environment, message in [({}, "MVTC_PASSWORD"), ({"MVTC_PASSWORD": "long enough words"}, "--root")]:
+        command = [sys.executable, "-m", "mvtc", "app", "--address", "127.0.0.2"]
+        done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, timeout=60)
+        assert message in done.stderr
+
+
+def test_a_password_gates_every_page_and_the_root_confines_folders(chromium, tmp_path):
+    outside = write_cohort(tmp_path / "outside", small_cohort(8))
+    write_cohort(tmp_path / "root/inside", small_cohort(8))
+    (tmp_path / "root/link").symlink_to(outside)
+    command = (sys.executable, "-m", "mvtc", "app", "--root", tmp_path / "root", "--port")
+    with Server(tmp_path / "home", command, {"MVTC_PASSWORD": "long enough words"}) as server:
+        app = Dashboard(chromium, server.url)
+        app.open()
+        for password, outcome in [("wrong", "not the password"), ("long enough words", "Try the demo")]:
+            expect(app.page.get_by_text("Try the demo")).to_have_count(0)
+            app.type("Password", password)
+            app.click("Enter")
+            app.shows(outcome)
+        for folder in (outside, "../outside", "link"):
+            open_folder(app, folder)
+            app.shows(f"{folder} is outside the folder")
+        open_folder(app, "inside")
+        app.shows("Subjects by site")
+        app.page.context.close()

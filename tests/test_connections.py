@@ -1,0 +1,192 @@
+"""A planted edge, followed into every view and export."""
+
+import io
+import re
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import mvtc
+from mvtc.cohort import aal116
+from mvtc.figures.circle import angles
+from mvtc.figures.drawing import Drawing, Selection
+from mvtc.figures.glass import PROJECTIONS, place
+from mvtc.figures.report import report
+from mvtc.figures.style import BLUE, ORANGE
+from mvtc.figures.tables import edge_table
+from mvtc.figures.views import views_for
+from mvtc.runs.connections import connections, describe
+from mvtc.runs.exploration import Explorer
+from mvtc.runs.export import bundle
+from mvtc.runs.scoring import read_scan, score_member, score_people
+from mvtc.solvers.sparse import Penalty
+from mvtc.study.effects import effect_sizes
+from mvtc.study.method import EdgeWeights
+from mvtc.study.ranking import stability
+from tests.builders import abide_table, series_path, small_cohort, small_settings, write_cohort
+from tests.test_runs import command
+
+RIGHT, LEFT = [40.4, -8.2, 52.1], aal116().loc[6, ["x", "y", "z"]].tolist()
+SITE = "=<img src=x onerror=alert(1)></script>"
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    """Precentral_R and Frontal_Mid_L are coupled less in ASD."""
+    cohort = small_cohort(effect=-1.0)
+    folder = write_cohort(tmp_path_factory.mktemp("cohort"), cohort)
+    abide_table(cohort).replace("East", SITE).to_csv(folder / "phenotypes.csv", index=False)
+    return mvtc.run_study(small_settings(source={"folder": folder}, preset="quick"), tmp_path_factory.mktemp("run"))
+
+
+@pytest.fixture(scope="module")
+def drawing(run):
+    return Drawing(connections(run).head(6), run.regions, "Title")
+
+
+@pytest.mark.parametrize("method", ["sparse-mvtc-e", "kernel-mvmt"])
+def test_the_planted_edge_leads_the_table_with_its_names_and_direction(run, method):
+    edges = connections(run, method)
+    row = edge_table(edges).iloc[0]
+    assert row[["Region", "Partner", "In ASD"]].tolist() == [
+        "Right precentral gyrus",
+        "Left middle frontal gyrus",
+        "weaker",
+    ]
+    assert row["Atlas labels"] == "Precentral_R (2) – Frontal_Mid_L (7)"
+    assert edges.loc[0, ["hemisphere1", "hemisphere2", "consistency"]].tolist() == ["Right", "Left", 1]
+    assert edges.loc[0, "weight"] < 0
+
+
+def figure_of(drawing, name):
+    return views_for(drawing.regions)[name](drawing, 500).figure
+
+
+def test_it_is_drawn_between_its_regions_in_the_colour_of_its_sign(drawing):
+    line = figure_of(drawing, "3-D brain").data[1]
+    assert np.array([line.x, line.y, line.z]).T.tolist() == [RIGHT, LEFT]
+    assert line.line.color == BLUE
+
+    glass = figure_of(drawing, "Glass brain")
+    line, sides = glass.data[3], {note.text: note.x for note in glass.layout.annotations[:2]}
+    expected = np.vstack([place(np.array([RIGHT, LEFT]), projection) for projection in PROJECTIONS])
+    np.testing.assert_allclose(pd.DataFrame({"x": line.x, "y": line.y}).dropna(), expected, atol=0.01)
+    assert sides["L"] < line.x[1] < 0 < line.x[0] < sides["R"]
+    assert line.line.color == BLUE
+
+    line = next(trace for trace in figure_of(drawing, "Circle").data if trace.mode == "lines")
+    assert line.x[0] > 0 > line.x[-2]
+    assert line.line.color == BLUE
+
+    matrix = figure_of(drawing, "Matrix")
+    cells, labels = matrix.data[0], matrix.layout.xaxis.ticktext
+    assert {labels[cells.x[0]], labels[cells.y[0]]} == {"Precentral_R", "Frontal_Mid_L"}
+    assert cells.marker.color[0] == BLUE
+
+
+def test_the_circle_keeps_hemispheres_apart():
+    regions = aal116()
+    across = np.sin(angles(regions, range(1, 60, 2)))
+    assert (across[regions["hemisphere"] == "Right"] > 0).all()
+    assert (across[regions["hemisphere"] == "Left"] < 0).all()
+
+
+@pytest.mark.parametrize("name", ["3-D brain", "Glass brain", "Circle"])
+def test_a_selection_fades_the_other_edges(drawing, name):
+    selected = replace(drawing, selection=Selection.clicked(drawing.keys[0]))
+    lines = [t for t in figure_of(selected, name).data if t.legendgroup in (BLUE, ORANGE) and not t.name]
+    assert [line.opacity > 0.5 for line in lines] == [False] * 5 + [True]
+    assert replace(drawing, selection=Selection.clicked("region 6")).is_selected[0]
+
+
+def test_it_reaches_the_exports_where_users_text_stays_text(run):
+    archive = zipfile.ZipFile(io.BytesIO(bundle(run)))
+    matrix = np.loadtxt(archive.open("brainnet/sparse-mvtc-e-fc.edge"))
+    assert np.unravel_index(matrix.argmin(), matrix.shape) == (1, 6)
+    nodes = pd.read_csv(archive.open("brainnet/sparse-mvtc-e-fc.node"), sep="\t", header=None)
+    assert nodes.loc[1, [0, 1, 2, 5]].tolist() == [*RIGHT, "Precentral_R"]
+    table = pd.read_csv(archive.open("connections-sparse-mvtc-e.csv"))
+    assert table.loc[0, ["region1", "region2", "direction"]].tolist() == [2, 7, "weaker"]
+    assert f"'{SITE}" in set(pd.read_csv(archive.open("predictions.csv"))["site"])
+    html = report(run)
+    assert re.search("Right precentral gyrus</td><td>Left middle frontal gyrus</td><td>weaker", html)
+    assert "<img src=x" not in html
+    assert "γ = 0.1, η = 10 and θ = 0.1" in html
+
+
+def test_the_papers_edges_are_marked(demo_run):
+    edge = list(zip(*np.triu_indices(116, 1), strict=True)).index((41, 84))
+    table = describe(demo_run, pd.DataFrame({"view": ["fc", "hofc", "fc"], "edge": [edge, edge, 0], "weight": 1.0}))
+    assert table["in_paper"].tolist() == [True, True, False]
+
+
+def test_effect_sizes_ignore_a_difference_between_sites():
+    subjects = pd.DataFrame(
+        {"site": np.repeat(["A", "B"], 2000), "diagnosis": np.repeat([1, -1, 1, -1], [1600, 400, 400, 1600])}
+    )
+    values = (
+        np.random.default_rng(0).standard_normal(4000) + 5 * (subjects["site"] == "A") + 0.25 * subjects["diagnosis"]
+    )
+    assert effect_sizes(values.to_numpy()[:, None], subjects)[0] == pytest.approx(0.5, abs=0.08)
+
+
+def test_stability_is_the_share_that_two_folds_have_in_common():
+    folds = [EdgeWeights(np.array(["fc"] * 2), np.array(edges), np.array([[2.0, 1]])) for edges in ([0, 1], [0, 2])]
+    assert stability(folds, np.ones(1), [1, 2])["overlap"].tolist() == [1, 0.5]
+
+
+@pytest.mark.parametrize("method", ["sparse-mvtc-e", "kernel-mvmt"])
+def test_a_reloaded_model_gives_the_stored_score_as_the_sum_of_its_contributions(run, method):
+    reopened = mvtc.Results(run.path)
+    stored = run.predictions[run.predictions["method"] == method].set_index("subject")["score"]
+    for subject in ("50001", "50024"):
+        scored = score_member(reopened, method, subject)
+        assert subject not in scored.training.sample.subjects.index
+        assert scored.scores[0] == pytest.approx(stored[subject], abs=1e-5)
+        # With every edge at the training mean, only the base rate is left.
+        base_rate = 0 if method == "sparse-mvtc-e" else base_rate_of(scored)
+        assert scored.contributions()["value"].sum() + base_rate == pytest.approx(stored[subject], abs=1e-5)
+
+
+def base_rate_of(scored):
+    from mvtc.solvers.kernel import OFFSET, TASK_OFFSET, task_kernel
+    from mvtc.study.method import setting_of
+    from mvtc.study.methods.kernel_mvmt import _duals
+
+    tasks = task_kernel(scored.sample.subjects, scored.training.sample.subjects, *scored.model["task_weights"])
+    return float((TASK_OFFSET * tasks[0] + OFFSET) @ _duals(scored.training, setting_of(scored.model)))
+
+
+def test_unusual_newcomers_are_flagged_and_another_atlas_is_refused(run, tmp_path):
+    people = pd.DataFrame({"site": ["west_1", "Mars", "West_1"], "age": [15, 70, 15], "sex": "M", "motion": np.nan})
+    usual = small_cohort(2, effect=-1.0, seed=5).scans
+    odd = usual[0] + 9 * usual[0][:, :1]
+    fine, stranger, unlike = score_people(run, "sparse-mvtc-e", people, [*usual, odd]).cautions()
+    assert fine == []
+    assert ["ages" in stranger[0], "site" in stranger[1], "nearest" in stranger[2]] == [True] * 3
+    assert "unlike" in unlike[0]
+    pd.DataFrame(usual[0], columns=np.arange(12) + 700).to_csv(path := tmp_path / "new.csv", index=False)
+    with pytest.raises(mvtc.InputError, match="has other regions"):
+        read_scan(run, path)
+
+
+def test_predict_scores_a_folder_without_diagnoses(run, tmp_path):
+    cohort = small_cohort(20, effect=-1.0, seed=7)
+    folder = write_cohort(tmp_path / "new", cohort)
+    abide_table(cohort).drop(columns="DX_GROUP").to_csv(folder / "phenotypes.csv", index=False)
+    series_path(folder, cohort, "50020").write_text("")
+    done = command("predict", run.path, folder, "--out", out := tmp_path / "scores.csv")
+    assert "Not scored: 50020" in done.stderr
+    scores = pd.read_csv(out)
+    assert (np.sign(scores["score"]) == cohort.subjects["diagnosis"].to_numpy()[:19]).mean() > 0.8
+    assert scores["top_connections"].str.contains("Precentral_R–Frontal_Mid_L").mean() > 0.7
+    assert "exists" in command("predict", run.path, folder, "--out", out).stderr
+
+
+def test_live_exploration_equals_the_quick_run_at_its_settings(run):
+    measured, ranking = Explorer(run).explore(Penalty(0.1, 10, 0.1))
+    assert measured["auc"] == pytest.approx(run.metrics["auc"][0])
+    pd.testing.assert_frame_equal(ranking, run.ranking())
