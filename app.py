@@ -17,6 +17,7 @@ def navigate() -> None:
             st.Page("pages/connections.py", title="Connections", icon=":material/hub:"),
             st.Page("pages/subject.py", title="Subject", icon=":material/person_search:"),
             st.Page("pages/dictionary.py", title="Dictionary", icon=":material/grid_view:"),
+            st.Page("pages/images.py", title="Images", icon=":material/neurology:"),
         ]
     )
 

@@ -31,13 +31,13 @@ def _call(*command: str | Path) -> None:
 
 
 def _install(extra: str) -> None:
-    stamp = ENVIRONMENT / f"installed-{extra or 'app'}"
+    stamp = ENVIRONMENT / f"installed-{extra}"
     wanted = hashlib.sha256((CHECKOUT / "pyproject.toml").read_bytes() + bytes(CHECKOUT)).hexdigest()
     if stamp.exists() and stamp.read_text() == wanted:
         return
     print("Installing the libraries into .venv. This takes a minute or two, once.", flush=True)
     venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    _call(PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".[{extra}]" if extra else ".")
+    _call(PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".[{extra}]")
     stamp.write_text(wanted)
 
 
@@ -62,7 +62,7 @@ def main(arguments: list[str]) -> None:
         _install_chromium()
         _call(PYTHON, "-m", "pytest", "--numprocesses=2", "--dist=worksteal", *arguments[1:])
     else:
-        _install("")
+        _install("anatomy,cluster")
         command = [str(PYTHON), "-m", "mvtc", *arguments]
         # Replacing this process lets signals reach the server. Windows has no such call.
         if os.name != "nt":

@@ -29,6 +29,7 @@ Sites = Annotated[str | None, typer.Option(help="Sites to use, such as NYU,UM_1.
 Seed = Annotated[int | None, typer.Option(help="Seeds the folds. Default: 0.")]
 SettingsFile = Annotated[Path | None, typer.Option(help="A JSON file of settings; other options override it.")]
 Preset = Annotated[str | None, typer.Option(help="quick, standard (default) or paper.")]
+Scheduler = Annotated[str | None, typer.Option(help="A Dask scheduler's address. Default: this computer.")]
 Methods = Annotated[str | None, typer.Option(help="Method names separated by commas, or all.")]
 
 
@@ -70,6 +71,7 @@ def run(
     groups: Annotated[str | None, typer.Option(help="auto (default), table1, or a CSV file of groups.")] = None,
     preset: Preset = None,
     methods: Methods = None,
+    scheduler: Scheduler = None,
     leave_site_out: Annotated[bool, typer.Option("--leave-site-out", help="Test on each institution in turn.")] = False,
     permutations: Annotated[int | None, typer.Option(help="Shuffles for a permutation test. Default: none.")] = None,
     remove: Annotated[str | None, typer.Option(help="Effects to remove, of site,age,sex,motion.")] = None,
@@ -79,7 +81,14 @@ def run(
     from mvtc.study.groups import read_groups
 
     chosen = groups if groups in (None, "auto", "table1") else read_groups(Path(str(groups)))
-    options = {"sites": _listed(sites), "seed": seed, "groups": chosen, "preset": preset, "methods": _listed(methods)}
+    options: dict[str, Any] = {
+        "sites": _listed(sites),
+        "seed": seed,
+        "scheduler": scheduler,
+        "groups": chosen,
+        "preset": preset,
+        "methods": _listed(methods),
+    }
     options |= {"leave_site_out": leave_site_out or None, "permutations": permutations}
     options |= {"remove": _listed(remove), "max_motion": max_motion}
     _run_to_end(
@@ -101,11 +110,59 @@ def dictionary(
     settings: SettingsFile = None,
     preset: Preset = None,
     methods: Methods = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Validate BS-SDL and its SVM comparisons on half-and-half splits, and learn its atoms."""
-    options = {"sites": _listed(sites), "seed": seed, "preset": preset, "methods": _listed(methods)}
+    options = {
+        "sites": _listed(sites),
+        "seed": seed,
+        "scheduler": scheduler,
+        "preset": preset,
+        "methods": _listed(methods),
+    }
     _run_to_end(
         _settings(settings, "dictionary", {"instances": inputs, "phenotypes": phenotypes, "atlas": atlas}, options), out
+    )
+
+
+@commands.command()
+def extract(
+    folder: Annotated[Path, typer.Argument(help="4-D scans in MNI space, or ready series with motion files.")],
+    out: Out,
+    atlas: Atlas = None,
+    phenotypes: Phenotypes = None,
+    settings: SettingsFile = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Turn fMRI scans into cleaned, scrubbed region series. OUT then opens as a cohort."""
+    _run_to_end(
+        _settings(
+            settings,
+            "functional",
+            {"folder": folder, "phenotypes": phenotypes, "atlas": atlas},
+            {"scheduler": scheduler},
+        ),
+        out,
+    )
+
+
+@commands.command()
+def register(
+    folder: Annotated[Path, typer.Argument(help="Brain-extracted T1 scans, or tissue maps in native space.")],
+    out: Out,
+    phenotypes: Phenotypes = None,
+    settings: SettingsFile = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Turn T1 scans into tissue density maps at several smoothness levels, for `mvtc dictionary OUT`."""
+    _run_to_end(
+        _settings(
+            settings,
+            "anatomical",
+            {"folder": folder, "phenotypes": phenotypes, "atlas": None},
+            {"scheduler": scheduler},
+        ),
+        out,
     )
 
 
@@ -168,6 +225,12 @@ def _run_to_end(settings: "Settings", out: Path) -> None:
             results = run_study(settings, out, lambda status: bar.update(round(1000 * status.progress) - bar.pos))
         except (CancelledError, KeyboardInterrupt):
             sys.exit("\nStopped. The same command resumes the run.")
+    if settings.prepares_images:
+        from mvtc.runs.preparation import quality_of
+
+        print(quality_of(results).drop(columns="file").to_string(index=False, na_rep="", float_format="{:.2f}".format))
+        print(f"\n{results.path} opens as a cohort.")
+        return
     print(results.metrics.to_string(index=False, float_format="{:.3f}".format))
     if settings.permutations:
         print(f"\n{results.permutation_test.to_string(index=False, float_format='{:.3f}'.format)}")

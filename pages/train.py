@@ -33,3 +33,4 @@ with st.container():
 st.subheader("Runs", anchor=False, help="Runs go on when you change page, reload or close the browser.")
 training.list_runs()
 training.open_run_folder()
+training.choose_cluster()

@@ -44,16 +44,26 @@ def fisher(scan, diagonal):
 
 WRITERS = {
     "pcp.1D": lambda p, x: np.savetxt(p, x, "%.5f", "\t", "\r\n", "\t".join(f"#{i}" for i in IDS), comments=""),
-    "afni.1D": lambda p, x: pd.DataFrame(x, pd.MultiIndex.from_product([["f.nii"], [f"{n}[?]" for n in range(60)]], names=["File", "Sub-brick"]), [f"Mean_{i}" for i in IDS]).to_csv(p, sep="\t"),
+    "afni.1D": lambda p, x: pd.DataFrame(
+        x,
+        pd.MultiIndex.from_product([["f.nii"], [f"{n}[?]" for n in range(60)]], names=["File", "Sub-brick"]),
+        [f"Mean_{i}" for i in IDS],
+    ).to_csv(p, sep="\t"),
     "dparsf.txt": lambda p, x: np.savetxt(p, x, "%16.7e"),
     "transposed.txt": lambda p, x: np.savetxt(p, x.T),
-    "two headers.csv": lambda p, x: np.savetxt(p, x, "%.5f", ",", header=",".join(map(str, range(1, 13))) + "\n#" + ",#".join(IDS), comments=""),
+    "two headers.csv": lambda p, x: np.savetxt(
+        p, x, "%.5f", ",", header=",".join(map(str, range(1, 13))) + "\n#" + ",#".join(IDS), comments=""
+    ),
     "indexed.csv": lambda p, x: pd.DataFrame(x, columns=IDS).to_csv(p),
     "pandas.csv": lambda p, x: pd.DataFrame(x).to_csv(p),
     "float ids.csv": lambda p, x: pd.DataFrame(x, columns=np.array(IDS, float)).to_csv(p, index=False),
-    "german.csv": lambda p, x: pd.DataFrame(x, columns=IDS).to_csv(p, sep=";", decimal=",", index=False, encoding="utf-8-sig"),
+    "german.csv": lambda p, x: pd.DataFrame(x, columns=IDS).to_csv(
+        p, sep=";", decimal=",", index=False, encoding="utf-8-sig"
+    ),
     "quoted.csv": lambda p, x: pd.DataFrame(x, columns=IDS).to_csv(p, decimal=",", index=False, quoting=1),
-    "timed.tsv": lambda p, x: pd.DataFrame(x, pd.Index(np.arange(60) * 2.0, name="time"), IDS).to_csv(p, sep="\t", encoding="utf-16"),
+    "timed.tsv": lambda p, x: pd.DataFrame(x, pd.Index(np.arange(60) * 2.0, name="time"), IDS).to_csv(
+        p, sep="\t", encoding="utf-16"
+    ),
     "array.npy": lambda p, x: np.save(p, x.astype(np.float32)),
     "transposed.npz": lambda p, x: np.savez_compressed(p, signal=x.T, tr=2.0),
     "dparsf.mat": lambda p, x: savemat(p, {"ROISignals": x, "other": np.eye(3)}),
@@ -63,7 +73,7 @@ WRITERS = {
     "z.txt": lambda p, x: np.savetxt(p, fisher(x, np.inf)),
     "covariance.npy": lambda p, x: np.save(p, np.cov(x.T * 100)),
     "relmat.tsv": lambda p, x: pd.DataFrame(np.corrcoef(x.T), pd.Index(IDS, name="Node"), IDS).to_csv(p, sep="\t"),
-}  # fmt: skip
+}
 NAMES = [
     "UM_1_00{}_rois_aal",
     "Results/ROISignals_FunImgARWSCF/ROISignals_Sub_{}",

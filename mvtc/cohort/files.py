@@ -14,6 +14,13 @@ MAX_SUBJECTS = 5_000
 MAX_FOLDER_ENTRIES = 100_000
 # Every run folder holds this file; its tables and arrays are results, not input.
 RUN_MARKER = "run.json"
+# Where a run that prepares images puts the cohort that it makes.
+PREPARED = "cohort"
+
+
+def cohort_folder(path: Path) -> Path:
+    """The folder itself or, if it is a run that has prepared images, the cohort in it."""
+    return path / PREPARED if (path / RUN_MARKER).exists() and (path / PREPARED).is_dir() else path
 
 
 def list_files(folder: Path) -> list[Path]:

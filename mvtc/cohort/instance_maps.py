@@ -34,7 +34,7 @@ def _files_by_channel(files: list[Path], subject: str) -> list[tuple[str, Path]]
 def map_instances(folders: Mapping[str, Path], phenotypes: Phenotypes) -> InstanceCohort:
     """Check every map once, keeping only the mask of voxels in use. Features are read when they are needed."""
     reasons: dict[str, str] = {}
-    found = {}
+    found: dict[tuple[str, str], list[tuple[str, Path]]] = {}
     for name, folder in folders.items():
         paths_of, unmatched = assign_files(folder, list(filter(is_image, list_files(folder))), phenotypes)
         reasons |= unmatched

@@ -124,7 +124,7 @@ def _is_transposed(files: list[SeriesFile], atlas_size: int | None) -> bool:
     """For files without ids that all have one shape: are their rows the regions?"""
     n_rows, n_columns = files[0].values.shape
     if atlas_size in (n_rows, n_columns):
-        return atlas_size != n_columns
+        return bool(atlas_size != n_columns)
     down, across = (
         np.mean([_smoothness(file.values.T if flip else file.values) for file in files[:5]]) for flip in (0, 1)
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 from mvtc.arrays import Floats
 from mvtc.cohort.atlas import are_positions, identify_regions, read_atlas
 from mvtc.cohort.cohort import Cohort, exclusion_table
-from mvtc.cohort.files import assign_files, list_files
+from mvtc.cohort.files import assign_files, cohort_folder, list_files
 from mvtc.cohort.identity import SCAN_COUNTERS
 from mvtc.cohort.layout import Layout, common_layout
 from mvtc.cohort.phenotypes import Phenotypes, find_phenotypes, read_phenotypes
@@ -25,6 +25,10 @@ _COMPANIONS = re.compile(
 )
 
 
+def is_scan_file(path: Path) -> bool:
+    return path.suffix.lower() in SERIES_SUFFIXES and not _COMPANIONS.search(path.name)
+
+
 def read_cohort(
     folder: str | Path,
     phenotypes: str | Path | None = None,
@@ -32,13 +36,12 @@ def read_cohort(
     needs_diagnosis: bool = True,
 ) -> Cohort:
     """Read every scan under `folder`. A subject with a bad file or row is excluded, with the reason."""
-    folder = full_path(folder)
+    folder = cohort_folder(full_path(folder))
     files = list_files(folder)
     paths = [
         path
         for path in files
-        if path.suffix.lower() in SERIES_SUFFIXES and not _COMPANIONS.search(path.name)
-        if reading.only in str(path.relative_to(folder)) and path != reading.atlas
+        if is_scan_file(path) and reading.only in str(path.relative_to(folder)) and path != reading.atlas
     ]
     if not paths:
         wanted = f" with '{reading.only}' in its path" if reading.only else ""

@@ -138,9 +138,8 @@ def read_phenotypes(path: Path, reading: Reading = DEFAULT_READING, needs_diagno
     if not needs_diagnosis:
         columns.pop("diagnosis", None)
     wanted = [field for field in HEADERS if field not in OPTIONAL and (needs_diagnosis or field != "diagnosis")]
-    if absent := [
-        field for field in HEADERS if field not in columns and (field in wanted or reading.columns.get(field))
-    ]:  # type: ignore[call-overload]
+    wanted += [field for field, header in reading.columns.items() if header and field in OPTIONAL]
+    if absent := [field for field in wanted if field not in columns]:
         listed = "; ".join(f"{field} ({HEADERS[field][0]})" for field in absent)
         raise UnclearTableError(f"{path.name} has no column for: {listed}. Rename the column, or map it.", path)
     cells = [

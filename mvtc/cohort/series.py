@@ -83,6 +83,8 @@ def _read_delimited(path: Path) -> SeriesFile:
     body = [(number, line) for number, line in lines[n_headers:] if not _COMMENT.match(line)]
     if not body:
         raise InputError(f"{path.name} holds no rows of numbers. Export it again.")
+    values: Floats
+    labels: list[str]
     try:
         values, labels = np.loadtxt([line for _, line in body], delimiter=separator, ndmin=2, comments=None), []
     except ValueError:

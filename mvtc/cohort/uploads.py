@@ -58,7 +58,8 @@ def _unpack(name: str, content: IO[bytes], folder: Path) -> None:
             if len(members) > MAX_FOLDER_ENTRIES or size > min(MAX_UNPACKED_BYTES, _MOST_COMPRESSION * packed + 10**7):
                 raise InputError(
                     f"{name} unpacks to {size / 1e9:.1f} GB in {len(members):,} files. The limits are "
-                    f"{MAX_UNPACKED_BYTES // 10**9} GB, {_MOST_COMPRESSION} times its size, and {MAX_FOLDER_ENTRIES:,} files."
+                    f"{MAX_UNPACKED_BYTES // 10**9} GB, {_MOST_COMPRESSION} times its size, "
+                    f"and {MAX_FOLDER_ENTRIES:,} files."
                 )
             for member in members:
                 _write(folder, member.filename, archive.open(member))

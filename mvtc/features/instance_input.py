@@ -10,7 +10,7 @@ import pandas as pd
 from mvtc.cohort import Cohort, read_cohort
 from mvtc.cohort.archives import ARRAY_SUFFIXES
 from mvtc.cohort.atlas import read_atlas
-from mvtc.cohort.files import list_files
+from mvtc.cohort.files import cohort_folder, list_files
 from mvtc.cohort.identity import SubjectFinder
 from mvtc.cohort.images import is_image
 from mvtc.cohort.instance_arrays import array_instances
@@ -29,9 +29,10 @@ def load_instances(
     """Each path is one instance: a table, or a folder of maps or series. One folder may hold them all instead."""
     if absent := [path for path in paths if not path.exists()]:
         raise InputError(f"{absent[0]} does not exist. Check the path.")
+    paths = list(map(cohort_folder, paths))
     table = read_phenotypes(phenotypes, reading) if phenotypes else None
     if len(paths) == 1 and paths[0].suffix.lower() in ARRAY_SUFFIXES:
-        return array_instances(paths[0], table, reading.atlas and read_atlas(reading.atlas))
+        return array_instances(paths[0], table, read_atlas(reading.atlas) if reading.atlas else None)
     table = table or _table_near(paths[0], reading)
     if len(paths) == 1 and paths[0].is_dir():
         paths = _parts(paths[0], table)
@@ -77,7 +78,8 @@ def _natural_order(path: Path) -> str:
 def series_instances(cohorts: Mapping[str, Cohort]) -> InstanceCohort:
     """The FC of each cohort as one instance."""
     first = next(iter(cohorts.values()))
-    by_name, reasons = {}, {}
+    by_name = {}
+    reasons: dict[str, str] = {}
     for name, cohort in cohorts.items():
         if cohort.regions["id"].tolist() != first.regions["id"].tolist():
             raise InputError(f"{name} has other regions than the first instance, or another order. Use one atlas.")

@@ -42,7 +42,7 @@ class Instances:
         if n_rows > MAX_WIDE_INSTANCES:
             raise InputError(f"There are {n_rows:,} instances in all; mvtc takes up to {MAX_WIDE_INSTANCES:,}.")
         gram, width = np.zeros((n_rows, n_rows)), max(CHUNK_BYTES // (8 * n_rows), 1)
-        with SpooledTemporaryFile(CHUNK_BYTES, dir=scratch) as spool:
+        with SpooledTemporaryFile(CHUNK_BYTES, dir=str(scratch) if scratch else None) as spool:
             for row, features in enumerate(cohort.features()):
                 spool.write(features.astype(np.float32).tobytes())
                 report(row / n_rows / 2)

@@ -26,7 +26,7 @@ class Selection(NamedTuple):
         return cls(region=int(index)) if kind == "region" else cls(edge=(kind, int(index)))
 
 
-def clickable(points: Floats, keys: list[str], captions: list[str], marker: dict[str, Any]) -> dict[str, Any]:
+def clickable(points: Array, keys: list[str], captions: list[str], marker: dict[str, Any]) -> dict[str, Any]:
     """Dots at points (n, 2) that report their key when clicked."""
     return {
         "x": points[:, 0].tolist(),

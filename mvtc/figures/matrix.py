@@ -1,5 +1,7 @@
 """Edges as the cells of a matrix of the regions that they touch."""
 
+from typing import Any
+
 import numpy as np
 
 from mvtc.figures.circle import angles
@@ -31,7 +33,11 @@ def edge_matrix(drawing: Drawing, height: int = 500) -> Chart:
         ),
         *({"x": [None], "y": [None], **entry} for entry in drawing.key),
     ]
-    ticks = {"tickvals": list(range(len(nodes))), "ticktext": escaped(nodes["label"]), "tickfont": {"size": 9}}
+    ticks: dict[str, Any] = {
+        "tickvals": list(range(len(nodes))),
+        "ticktext": escaped(nodes["label"]),
+        "tickfont": {"size": 9},
+    }
     ticks |= {"showgrid": True, "gridcolor": FAINT, "zeroline": False, "fixedrange": True}
     xaxis = axis("FC above the diagonal, other views below", range=[-1, len(nodes)], tickangle=-60, **ticks)
     return chart(

@@ -28,7 +28,13 @@ def convergence_curves(table: pd.DataFrame) -> Chart:
 
 
 def time_by_stage(table: pd.DataFrame) -> Chart:
-    bars = {"type": "bar", "orientation": "h", "x": table["seconds"], "y": table["stage"], "marker": {"color": TEAL}}
+    bars: dict[str, object] = {
+        "type": "bar",
+        "orientation": "h",
+        "x": table["seconds"],
+        "y": table["stage"],
+        "marker": {"color": TEAL},
+    }
     bars |= {"texttemplate": "%{x:.2f} s", "textposition": "outside", "cliponaxis": False}
     layout = {"xaxis": axis("Seconds, summed over folds and cores"), "yaxis": categories(dtick=1)}
     return chart([bars], table, "Time by stage", max(260, 100 + 24 * len(table)), margin=TIGHT | {"r": 60}, **layout)

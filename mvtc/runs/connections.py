@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mvtc.arrays import Floats
+from mvtc.arrays import Array, Floats
 from mvtc.cohort import aal116
 from mvtc.features import edge_regions
 from mvtc.runs.results import Results
@@ -19,7 +19,7 @@ def edge_values(results: Results, name: str, edges: list[int]) -> Floats:
 
 def with_regions(edges: pd.DataFrame, regions: pd.DataFrame) -> pd.DataFrame:
     """Add both ends' index, label, name, lobe and hemisphere to a table with the column `edge`."""
-    columns = {}
+    columns: dict[str, Array] = {}
     for end, indices in enumerate(edge_regions(len(regions)), 1):
         own = indices[edges["edge"].to_numpy(dtype=int)]
         columns |= {f"region{end}": own, f"roi{end}": regions["label"].to_numpy()[own]}

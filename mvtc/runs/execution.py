@@ -17,11 +17,12 @@ from mvtc.runs.atoms import store_atoms
 from mvtc.runs.enrolment import Enrolment, enrol
 from mvtc.runs.folder import RunFolder, State, Status
 from mvtc.runs.parallel import started
+from mvtc.runs.preparation import find_images, finish, preparation_units, write_files
 from mvtc.runs.progress import CancelledError, Progress
 from mvtc.runs.results import Results
 from mvtc.runs.settings import Settings
 from mvtc.runs.storage import is_whole, write_arrays
-from mvtc.runs.units import units_of
+from mvtc.runs.units import Unit, units_of
 from mvtc.study.folds import draw_folds
 from mvtc.study.methods import DICTIONARY_METHOD, all_methods
 
@@ -29,16 +30,20 @@ Listener = Callable[[Status], None]
 # A page that looks whether the worker lives holds its lock for a moment.
 _LOCK_SECONDS = 2
 _CANCEL_SECONDS = 0.3
+_STAGES = {"timing": "Timing the solvers", "functional": "Extracting series", "anatomical": "Registering"}
 
 
 def run_study(settings: Settings, out: str | Path, listener: Listener = lambda status: None) -> Results:
     """Run `settings` to the end in the folder `out`. An unfinished run there with the same settings is resumed."""
     run = RunFolder(out)
-    if run.exists and run.settings == settings and run.status.state != "finished":
+    if run.exists and run.status.state != "finished" and run.settings.changed(scheduler=settings.scheduler) == settings:
+        run.move_to(settings.scheduler)
         run.cancel_flag.unlink(missing_ok=True)
         return execute(run, listener)
     # Checked first, so that bad input leaves no folder behind.
-    enrolment = enrol(settings.load(), settings)
+    if settings.prepares_images:
+        find_images(settings)
+    enrolment = None if settings.prepares_images else enrol(settings.load(), settings)
     return execute(RunFolder.create(out, settings), listener, enrolment)
 
 
@@ -60,16 +65,13 @@ def execute(run: RunFolder, listener: Listener = lambda status: None, enrolment:
         # One BLAS thread for each unit: the units already fill the cores. Only libraries that are loaded obey.
         all_methods()
         with threadpool_limits(1):
-            enrolment = enrolment or enrol(run.settings.load(), run.settings)
-            _store_study(run, enrolment, progress)
-            _do_units(run, progress)
-        results = Results(run.path)
-        if isinstance(enrolment.cohort, InstanceCohort) and DICTIONARY_METHOD in run.settings.methods:
-            progress.begin("Mapping the atoms back")
-            store_atoms(run, enrolment.cohort)
-        results.write_tables()
+            if run.settings.prepares_images:
+                _do_units(run, units := preparation_units(run), progress)
+                finish(run, units)
+            else:
+                _validate(run, enrolment or enrol(run.settings.load(), run.settings), progress)
         progress.publish(Status(state="finished", progress=1))
-        return results
+        return Results(run.path)
     except (CancelledError, KeyboardInterrupt):
         end("cancelled", "Cancelled. The finished folds are kept.")
         raise
@@ -83,16 +85,24 @@ def execute(run: RunFolder, listener: Listener = lambda status: None, enrolment:
         run.lock.release()
 
 
-def _do_units(run: RunFolder, progress: Progress) -> None:
-    units = units_of(run)
+def _validate(run: RunFolder, enrolment: Enrolment, progress: Progress) -> None:
+    _store_study(run, enrolment, progress)
+    _do_units(run, units_of(run), progress)
+    if isinstance(enrolment.cohort, InstanceCohort) and DICTIONARY_METHOD in run.settings.methods:
+        progress.begin("Mapping the atoms back")
+        store_atoms(run, enrolment.cohort)
+    Results(run.path).write_tables()
+
+
+def _do_units(run: RunFolder, units: list[Unit], progress: Progress) -> None:
     pending, size = [unit for unit in units if not is_whole(unit.path)], sum(unit.size for unit in units)
-    stage = "Timing the solvers" if run.settings.analysis == "timing" else "Training and testing"
+    stage = _STAGES.get(run.settings.analysis, "Training and testing")
     progress.begin(stage, size, size - sum(unit.size for unit in pending))
     with started(run, pending, progress) as futures:
         while futures:
             for future in wait(futures, _CANCEL_SECONDS, FIRST_COMPLETED).done:
                 unit = futures.pop(future)
-                write_arrays(unit.path, future.result())
+                write_arrays(unit.path, write_files(run, future.result()))
                 progress.report(unit.path, unit.size, 1)
             progress.check()
 

@@ -98,6 +98,13 @@ class RunFolder:
     def settings(self) -> Settings:
         return Settings.read(self.path / "settings.json")
 
+    def move_to(self, scheduler: str | None) -> None:
+        """Where a run is carried out is the one setting that may change when it is resumed."""
+        write_atomically(
+            self.path / "settings.json", self.settings.changed(scheduler=scheduler).model_dump_json(indent=2)
+        )
+        del self.settings
+
     def rename(self, name: str) -> None:
         self._set_manifest(self.manifest.model_copy(update={"name": name}))
 

@@ -1,18 +1,19 @@
-"""Doing a run's units on all cores."""
+"""Doing a run's units on all cores, or on a cluster."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from pathlib import Path
 
 from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
-from threadpoolctl import threadpool_limits
 
 from mvtc.arrays import Array
+from mvtc.runs.cluster import on_cluster
 from mvtc.runs.folder import RunFolder
 from mvtc.runs.progress import Progress
+from mvtc.runs.settings import Settings
 from mvtc.runs.units import Unit
 from mvtc.study.methods import all_methods
 from mvtc.study.samples import Study
@@ -20,38 +21,50 @@ from mvtc.study.samples import Study
 Futures = dict[Future[dict[str, Array]], Unit]
 
 
+_ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+
+
+def _study(run: RunFolder) -> Study | None:
+    return run.study if run.has_study else None
+
+
 @lru_cache(maxsize=1)
-def _stored_study(path: Path) -> Study:
-    # Loads the numerical libraries, whose threads can only be limited afterwards.
-    all_methods()
-    return RunFolder(path).study
+def _stored_study(path: Path) -> Study | None:
+    return _study(RunFolder(path))
 
 
 def _in_process(path: Path, unit: Unit) -> dict[str, Array]:
-    study = _stored_study(path)
-    with threadpool_limits(1):
-        return unit.work(study, lambda share: None)
+    return unit.work(_stored_study(path), lambda share: None)
+
+
+def _needs_processes(settings: Settings) -> bool:
+    """Threads start at once and share memory, but work that stays in Python can use only one core."""
+    holds_gil = settings.n_inner_folds > 0 and any(all_methods()[name].holds_gil for name in settings.methods)
+    return settings.analysis == "anatomical" or (holds_gil and settings.analysis in ("connectivity", "dictionary"))
 
 
 @contextmanager
 def started(run: RunFolder, units: Sequence[Unit], progress: Progress) -> Iterator[Futures]:
     """Start the units. Leaving the context stops those that are not done."""
-    settings = run.settings
     # Timings are taken alone, so that they do not slow each other.
-    n_workers = 1 if settings.analysis == "timing" else max(min(cpu_count(), len(units)), 1)
-    pool: Executor
-    if n_workers > 1 and settings.n_inner_folds and any(all_methods()[name].holds_gil for name in settings.methods):
-        pool = ProcessPoolExecutor(n_workers, timeout=30)
+    n_workers = 1 if run.settings.analysis == "timing" else max(min(cpu_count(), len(units)), 1)
+    if run.settings.scheduler and run.settings.analysis != "timing":
+        with on_cluster(run.settings.scheduler, _study(run), units) as futures:
+            yield futures
+    elif _needs_processes(run.settings):
+        processes = ProcessPoolExecutor(n_workers, timeout=30, env=_ONE_THREAD)
         try:
-            yield {pool.submit(_in_process, run.path, unit): unit for unit in units}
+            yield {processes.submit(_in_process, run.path, unit): unit for unit in units}
         finally:
-            pool.shutdown(kill_workers=True)  # type: ignore[call-arg]
+            processes.shutdown(kill_workers=True)
     else:
-        pool, study = ThreadPoolExecutor(n_workers), run.study
+        threads, study = ThreadPoolExecutor(n_workers), _study(run)
         try:
             yield {
-                pool.submit(unit.work, study, partial(progress.report, unit.path, unit.size)): unit for unit in units
+                threads.submit(unit.work, study, partial(progress.report, unit.path, unit.size)): unit for unit in units
             }
         finally:
             progress.stopping.set()
-            pool.shutdown(cancel_futures=True)
+            threads.shutdown(cancel_futures=True)

@@ -165,10 +165,8 @@ def score_folder(
     table["members"] = ["; ".join(scored.members(row)) for row in rows]
     table["cautions"] = [" ".join(notes) for notes in scored.cautions()]
     if method in results.edge_weights:
-        tops = (scored.contributions(row, 3).to_dict("records") for row in rows)
-        table["top_connections"] = [
-            "; ".join("{roi1}–{roi2} ({view}) {value:+.3f}".format(**edge) for edge in top) for top in tops
-        ]  # type: ignore[misc]
+        tops = (scored.contributions(row, 3)[["roi1", "roi2", "view", "value"]].to_numpy() for row in rows)
+        table["top_connections"] = ["; ".join("{}–{} ({}) {:+.3f}".format(*edge) for edge in top) for top in tops]
     return table.assign(data="synthetic model") if results.synthetic else table, cohort.excluded[
         cohort.excluded["reason"] != NO_SCAN
     ]

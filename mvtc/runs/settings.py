@@ -14,6 +14,7 @@ from mvtc.cohort.reading import Reading
 from mvtc.cohort.tables import read_text
 from mvtc.errors import InputError
 from mvtc.features import ConnectivityCohort, load_cohort, load_demo
+from mvtc.features.images.options import AnatomicalOptions, FunctionalOptions
 from mvtc.features.instance_input import load_instances, series_instances
 from mvtc.frozen import Frozen
 from mvtc.paths import FullPath
@@ -47,6 +48,10 @@ class Settings(Options):
     sites: tuple[str, ...] = ()
     groups: Literal["auto", "table1"] | tuple[Group, ...] = "auto"
     min_group_size: int = Field(default=DEFAULT_MIN_SIZE, ge=2)
+    # The address of a Dask scheduler. Without one, a run uses this computer's cores.
+    scheduler: str | None = None
+    functional: FunctionalOptions = FunctionalOptions()
+    anatomical: AnatomicalOptions = AnatomicalOptions()
     max_motion: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     methods: tuple[str, ...] = Field(default=("default",), min_length=1, validate_default=True)
 
@@ -60,6 +65,10 @@ class Settings(Options):
         if unknown := [name for name in names if name.casefold() not in meanings]:
             raise ValueError(f"there is no method '{unknown[0]}'. Choose from {', '.join(known)}, or all")
         return tuple(method for method in known if any(method in meanings[name.casefold()] for name in names))
+
+    @property
+    def prepares_images(self) -> bool:
+        return self.analysis in ("functional", "anatomical")
 
     def load(self) -> Roster:
         """Read the cohort that this analysis works on."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,10 +20,10 @@ Report = Callable[[float], None]
 
 
 class Unit(NamedTuple):
-    """`work` takes the study and a report of its share done. `size` is its cost beside the run's other units."""
+    """`work` takes the study, if the run has one, and a report of its share done. `size` is its cost beside the run's other units."""
 
     path: Path
-    work: Callable[[Study, Report], dict[str, Array]]
+    work: Callable[[Any, Report], dict[str, Array]]
     size: float = 1
 
 

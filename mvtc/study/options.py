@@ -11,7 +11,7 @@ Strength = Annotated[float, Field(ge=0, le=1e9, allow_inf_nan=False)]
 Strengths = Annotated[tuple[Strength, ...], Field(min_length=1, max_length=12)]
 Distinct = AfterValidator(lambda values: tuple(dict.fromkeys(values)))
 Preset = Literal["quick", "standard", "paper"]
-Analysis = Literal["connectivity", "dictionary", "timing"]
+Analysis = Literal["connectivity", "dictionary", "timing", "functional", "anatomical"]
 View = Literal["fc", "hofc", "tangent"]
 Confound = Literal["site", "age", "sex", "motion"]
 

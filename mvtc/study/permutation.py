@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -27,10 +28,12 @@ def permuted_auc(
     null = shuffled(study, number)
     splits = splits_of(draw_folds(null.subjects, null.options, (number, 4))[:1])[:-1]
     scores = np.full((len(methods), len(null.subjects)), np.nan)
-    for done, split in enumerate(splits):
-        result = evaluate_split(
-            null, split, methods, lambda share, done=done: report((done + share) / len(splits)), False
-        )  # type: ignore[misc]
+
+    def report_fold(n_done: int, share: float) -> None:
+        report((n_done + share) / len(splits))
+
+    for n_done, split in enumerate(splits):
+        result = evaluate_split(null, split, methods, partial(report_fold, n_done), with_details=False)
         scores[:, split.test] = [outcome.scores for outcome in result.outcomes.values()]
     tested = ~np.isnan(scores[0])
     areas = auc(null.subjects["diagnosis"].to_numpy()[tested], scores[:, tested])

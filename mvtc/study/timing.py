@@ -50,7 +50,7 @@ def training_times(n_features: int, study: Study, report: Report) -> dict[str, A
     for name, label in _DUALS.items():
         method = all_methods()[name]
         assert isinstance(method, Coregularised)
-        seconds[label] = _best_time(lambda method=method: method.weights(training, method.grid(training)[0]))  # type: ignore[misc]
+        seconds[label] = _best_time(partial(method.weights, training, method.grid(training)[0]))
     features = np.full(len(seconds), problem.X.shape[1])
     return {"solver": np.array(list(seconds)), "features": features, "seconds": np.array(list(seconds.values()))}
 

@@ -34,13 +34,17 @@ def _methods(results: Results) -> list[str]:
     return st.multiselect("Methods", methods, usual, _label) or list(usual)
 
 
+def _comparison(results: Results, site: str, reference: str) -> pd.DataFrame:
+    return state.remembered(
+        results, ("table", site, reference), lambda: comparison(_at(results.predictions, site), reference)
+    )
+
+
 def tables(results: Results) -> None:
     with st.container(horizontal=True):
         site = _site(results)
         reference = st.selectbox("Compare with", results.settings.methods, format_func=_label, width=240)
-    table = state.remembered(
-        results, ("table", site, reference), lambda: comparison(_at(results.predictions, site), reference)
-    )
+    table = _comparison(results, site, reference)
     shown = accuracy_table(table, site if results.is_papers_cohort else None)
     st.dataframe(
         shown,
@@ -192,11 +196,7 @@ def two_runs(results: Results) -> None:
         st.columns(2, gap="large"), (results, other), ("This run", "The other run"), strict=True
     ):
         with column:
-            table = state.remembered(
-                run,
-                ("table", POOLED, run.settings.methods[0]),
-                lambda run=run: comparison(run.predictions, run.settings.methods[0]),
-            )  # type: ignore[misc]
+            table = _comparison(run, POOLED, run.settings.methods[0])
             show_chart(
                 figures.method_intervals(table, f"{name}: {len(run.subjects)} subjects"),
                 name.replace(" ", "-"),
@@ -206,7 +206,8 @@ def two_runs(results: Results) -> None:
         for method in (
             name for name in results.settings.methods if name in other.settings.methods and name != BASELINE
         ):
-            gain = lead(*(run.predictions[run.predictions["method"] == method] for run in (results, other)), "auc")  # type: ignore[call-arg]
+            first, second = (run.predictions[run.predictions["method"] == method] for run in (results, other))
+            gain = lead(first, second, "auc")
             st.write(
                 f"{_label(method)}: this run's AUC differs by {gain.value:+.3f} ({gain.low:+.3f} to {gain.high:+.3f})."
             )

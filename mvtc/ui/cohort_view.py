@@ -58,9 +58,7 @@ def quality(cohort: Cohort) -> None:
     if flagged.empty:
         st.success("No included subject is flagged.", icon=":material/check:")
         return
-    st.caption(
-        "These subjects are included. The connections of a flat or missing region count as zero. Configure can limit head motion."
-    )
+    st.caption("These subjects are included. A flat or missing region's connections count as zero.")
     st.dataframe(flagged.rename(columns=str.capitalize), hide_index=True)
 
 

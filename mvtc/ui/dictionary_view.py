@@ -24,7 +24,8 @@ def loadings(results: Results) -> None:
     show_chart(figures.loadings_map(learned.model["loadings"], learned.instances), "loadings", results.synthetic)
     st.caption(
         f"Fitted on all {len(results.subjects)} subjects. {learned.zero_share:.0%} of the blocks' loadings are exactly "
-        f"zero. The reduction to {learned.model['atoms'].shape[2]} dimensions kept {learned.model['energy']:.1%} of the energy."
+        f"zero. The reduction to {learned.model['atoms'].shape[2]} dimensions "
+        f"kept {learned.model['energy']:.1%} of the energy."
     )
 
 

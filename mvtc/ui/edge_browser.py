@@ -1,5 +1,7 @@
 """The ranked table beside a drawing of the same edges, with one selection across both."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -17,7 +19,7 @@ from mvtc.ui.elements import download_table, show_chart
 from mvtc.ui.text import plain
 
 _HEIGHT = 430
-_COLUMNS = {
+_COLUMNS: dict[str, dict[str, Any]] = {
     "#": {"width": 34},
     "Region": {"width": 180},
     "Partner": {"width": 180},
@@ -107,7 +109,7 @@ def _table(drawing: Drawing) -> None:
         {}
         if state.is_presenting()
         else {name: st.column_config.Column(**options) for name, options in _COLUMNS.items()}
-    )  # type: ignore[arg-type]
+    )
     styled = table.style.apply(lambda _: marks.map(lambda css: css.lstrip("; ")), axis=None)
     st.dataframe(
         styled,

@@ -14,7 +14,7 @@ from mvtc.study.methods import all_methods
 from mvtc.study.ranking import LIST_LENGTHS
 from mvtc.ui import state
 
-_SIDES = {"Left only": {"Left"}, "Right only": {"Right"}, "Across": {"Left", "Right"}}
+_SIDES = {"Left only": ["LeftLeft"], "Right only": ["RightRight"], "Across": ["LeftRight", "RightLeft"]}
 _DEFAULT_COUNT = 15
 
 
@@ -40,7 +40,7 @@ class EdgeChoice:
             if (value := getattr(self, name)) is not None:
                 wanted &= (edges[f"{name}1"] == value) | (edges[f"{name}2"] == value)
         if self.side:
-            wanted &= [set(pair) == _SIDES[self.side] for pair in edges[["hemisphere1", "hemisphere2"]].to_numpy()]
+            wanted &= (edges["hemisphere1"] + edges["hemisphere2"]).isin(_SIDES[self.side])
         return edges[wanted].head(self.count)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NoReturn
 
 import pandas as pd
@@ -94,13 +95,12 @@ def choose_run(title: str, analysis: Analysis) -> Results | None:
 def _export_menu(results: Results) -> None:
     with st.popover("Export", icon=":material/download:"):
         if results.settings.analysis == "connectivity":
-            stem, plainly = "synthetic-" * results.synthetic, {"on_click": "ignore", "width": "stretch"}
-            st.download_button(
-                "Report, as one HTML file", lambda: report(results), f"{stem}report.html", "text/html", **plainly
-            )  # type: ignore[arg-type]
-            st.download_button(
-                "Tables and BrainNet Viewer files", lambda: bundle(results), f"{stem}results.zip", **plainly
-            )  # type: ignore[arg-type]
+            stem, offer = (
+                "synthetic-" * results.synthetic,
+                partial(st.download_button, on_click="ignore", width="stretch"),
+            )
+            offer("Report, as one HTML file", lambda: report(results), f"{stem}report.html", "text/html")
+            offer("Tables and BrainNet Viewer files", lambda: bundle(results), f"{stem}results.zip")
         st.radio("Each figure's camera button saves", ["PNG", "SVG"], horizontal=True, **state.kept("picture format"))
 
 
@@ -140,6 +140,7 @@ def show_chart(chart: Chart, name: str, is_synthetic: bool, **options: Any) -> A
     is_presenting = state.is_presenting()
     picture = {"filename": name, "scale": 3, "format": st.session_state.get(state.PICTURE_FORMAT, "PNG").lower()}
     config = {"displaylogo": False, "toImageButtonOptions": picture, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
+    options.setdefault("key", f"chart:{name}")
     figure = chart.labelled(is_synthetic)
     if is_presenting:
         figure.update_layout(title_font_size=20, legend_font_size=16, margin_t=figure.layout.margin.t + 14)
@@ -147,7 +148,7 @@ def show_chart(chart: Chart, name: str, is_synthetic: bool, **options: Any) -> A
         event = st.plotly_chart(
             figure,
             config=config | ({"displayModeBar": False} if is_presenting else {}),
-            **{"key": f"chart:{name}"} | options,
+            **options,
         )
         if not is_presenting:
             download_table(chart.numbers, name, is_synthetic)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from mvtc.cohort.files import list_files
+from mvtc.cohort.files import cohort_folder, list_files
 from mvtc.errors import InputError
 from mvtc.features import ConnectivityCohort
 from mvtc.figures.drawing import Selection
@@ -75,7 +75,7 @@ def kept(name: str) -> dict[str, Any]:
 def load(source: Source) -> ConnectivityCohort:
     """The cohort, read again whenever a file has changed."""
     files = [
-        *(list_files(source.folder) if source.folder else []),
+        *(list_files(cohort_folder(source.folder)) if source.folder else []),
         *filter(None, [source.phenotypes, source.reading.atlas]),
     ]
     return _load(source.model_dump_json(), hash(tuple(map(_stamp, files))))

@@ -1,5 +1,6 @@
 """Starting runs, and watching and managing them."""
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -7,6 +8,7 @@ import streamlit as st
 
 from mvtc.cohort import Cohort
 from mvtc.errors import InputError
+from mvtc.paths import ROOT_VARIABLE
 from mvtc.runs import workspace
 from mvtc.runs.enrolment import enrol
 from mvtc.runs.folder import RunFolder, Status
@@ -18,7 +20,13 @@ from mvtc.ui.elements import run_title, runs_of
 from mvtc.ui.sources import typed_path
 from mvtc.ui.text import duration, plain
 
-_RESULT_PAGES = {"connectivity": ["accuracy", "connections"], "dictionary": ["dictionary"], "timing": ["timing"]}
+_RESULT_PAGES = {
+    "connectivity": ["accuracy", "connections"],
+    "dictionary": ["dictionary"],
+    "timing": ["timing"],
+    "functional": ["images"],
+    "anatomical": ["images"],
+}
 _BADGES = {
     "starting": ":blue-badge[Starting]",
     "running": ":blue-badge[Running]",
@@ -35,7 +43,7 @@ def default_name(cohort: Cohort, kind: str) -> str:
 
 
 def launch(settings: Settings, name: str) -> None:
-    run = workspace.new_run(settings, name)
+    run = workspace.new_run(settings.changed(scheduler=state.settings().scheduler), name)
     start_worker(run)
     state.focus(run)
 
@@ -88,6 +96,7 @@ def _run_card(run: RunFolder, status: Status) -> None:
                     state.focus(run)
                     st.switch_page(f"pages/{page}.py")
         elif st.button("Resume", key=f"resume:{key}"):
+            run.move_to(state.settings().scheduler)
             start_worker(run)
             st.rerun()
         with st.popover("More", key=f"more:{key}"):
@@ -107,7 +116,7 @@ def _manage(run: RunFolder, status: Status) -> None:
         st.rerun()
     st.caption(plain(str(run.path)))
     if run.settings.analysis == "connectivity" and st.button("Reuse its settings", key=f"reuse:{key}"):
-        state.change(run.settings.model_dump())
+        state.change(run.settings.model_dump(exclude={"scheduler"}))
         st.switch_page("pages/configure.py")
     if not workspace.is_own(run):
         st.button("Remove from this list", key=f"unlink:{key}", on_click=workspace.remove, args=(run,))
@@ -134,3 +143,15 @@ def open_run_folder() -> None:
         if st.form_submit_button("Add to the list") and path:
             workspace.link(RunFolder(path))
             st.rerun()
+
+
+def choose_cluster() -> None:
+    # Those who share a server may not point it at other machines.
+    if state.has_settings() and not os.environ.get(ROOT_VARIABLE):
+        with st.expander("Run on a cluster", expanded=bool(state.settings().scheduler)):
+            st.text_input(
+                "Dask scheduler's address",
+                placeholder="This computer",
+                help="Such as tcp://127.0.0.1:8786. Runs that start or resume from now on go there, with their data.",
+                **state.setting("scheduler", lambda address: address or "", lambda text: text.strip() or None),
+            )

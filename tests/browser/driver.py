@@ -83,7 +83,7 @@ class Dashboard:
     def choose(self, label, option):
         self.page.get_by_role("combobox", name=label).first.click()
         self.page.get_by_role("option", name=option).first.click()
-        self.page.keyboard.press("Escape")
+        self.page.mouse.click(5, 400)
         self.settle()
 
     def shows(self, text):

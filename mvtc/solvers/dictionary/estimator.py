@@ -102,7 +102,7 @@ def _unpack(X: ArrayLike) -> tuple[Floats, Array]:
     if data.ndim not in (2, 3) or not data.size:
         raise InputError(f"Expected X of shape (n_subjects, n_instances, n_features); got {data.shape}.")
     data = data.reshape(len(data), -1, data.shape[-1])
-    present = ~np.isnan(data).all(axis=2)
+    present = np.asarray(~np.isnan(data).all(axis=2))
     instances = data[present]
     if not (np.isfinite(instances).all() and present.any(axis=1).all()):
         raise InputError("Expected each instance to be finite or all NaN, and each subject to have one that is finite.")

@@ -64,7 +64,7 @@ def learn(X: Floats, y: Array, owners: Ints, settings: Hyperparameters, random: 
     """Fit instances X (n_instances, n_dimensions), with their labels and the index of the subject that owns each."""
     shape = (settings.n_blocks, settings.n_atoms)
     atoms, clusters = first_blocks(X, y, owners, shape, random)
-    loadings = (X @ atoms.mT).swapaxes(0, 1) * np.eye(settings.n_blocks)[clusters][:, :, None]
+    loadings: Floats = (X @ atoms.mT).swapaxes(0, 1) * np.eye(settings.n_blocks)[clusters][:, :, None]
     scale = float(np.sqrt((loadings**2).sum() / len(X))) or 1.0
     X, loadings = X / scale, loadings / scale
     dictionary = Dictionary(atoms, np.zeros(shape), np.zeros(settings.n_blocks))

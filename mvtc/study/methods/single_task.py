@@ -55,7 +55,7 @@ class Learner(NamedTuple):
 
 
 @shared
-def _by_group(training: Training, sample: Sample, scores: Callable[..., Floats], **setting: Any) -> Floats:
+def _by_group(training: Training, /, sample: Sample, scores: Callable[..., Floats], **setting: Any) -> Floats:
     """Every group's classifier on every subject, (n_tasks, n_subjects)."""
     return np.array([scores(training, sample, training.tasks == task, **setting) for task in np.unique(training.tasks)])
 

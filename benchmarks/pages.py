@@ -1,0 +1,99 @@
+"""How soon the dashboard answers, from a click to the redrawn figure, in headless Chromium.
+
+Usage: python -m benchmarks.pages RUN_FOLDER
+"""
+
+import os
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+from typing import Any
+
+from playwright.sync_api import sync_playwright
+
+from mvtc.runs import workspace
+from mvtc.runs.folder import RunFolder
+from tests.browser.driver import Dashboard, Server, launch_chromium
+
+# Resolves with the milliseconds from the user's last input to the figure's next redraw.
+_WATCH = """chart => {
+    const drawn = () => {
+        const plot = document.querySelector(`.st-key-${chart} .js-plotly-plot`);
+        return plot?._fullData && JSON.stringify([plot.layout.title, plot.data.map(t => [t.opacity, t.x?.[0]])]);
+    };
+    const before = drawn();
+    let acted;
+    for (const kind of ["mouseup", "keydown"]) document.addEventListener(kind, () => acted = performance.now(), true);
+    window.redrawn = new Promise(done => { const timer = setInterval(() => {
+        if (acted && drawn() && drawn() != before) { clearInterval(timer); done(performance.now() - acted) } }, 5) });
+}"""
+
+
+def _redraw_seconds(app: Any, chart: str, act: Callable[[], object]) -> float:
+    app.page.evaluate(_WATCH, chart)
+    act()
+    milliseconds = app.page.evaluate("window.redrawn")
+    app.settle()
+    return float(milliseconds) / 1000
+
+
+def interactions(app: Any) -> dict[str, float]:
+    """Median seconds for each kind of interaction on the Connections page."""
+    app.open("/connections")
+    times: dict[str, float] = {}
+    for view in ("3-D brain", "Glass brain"):
+        app.click(view, "radio")
+        app.page.wait_for_timeout(1000)
+        rows = [_redraw_seconds(app, "brain", partial(app.click_cell, row)) for row in (0, 1, 2, 3, 4, 4)]
+        lobes = ("Frontal", "Limbic", "Temporal", "Cerebellum", "Parietal")
+        filters = [_redraw_seconds(app, "brain", partial(app.choose, "Lobe", lobe)) for lobe in lobes]
+        times |= {f"Selection, {view}": median(rows), f"Filter, {view}": median(filters)}
+    app.open("/connections")
+    app.click("Explore live", "tab")
+    app.shows("Top connections at")
+    sliders = app.page.get_by_role("slider")
+    moves = [(0, "ArrowRight"), (1, "ArrowLeft"), (2, "ArrowRight"), (0, "ArrowRight"), (1, "ArrowRight")]
+    times["Live slider"] = median(_redraw_seconds(app, "live", partial(sliders.nth(n).press, key)) for n, key in moves)
+    return times
+
+
+def page_changes(app: Any) -> dict[str, float]:
+    """Seconds from following a link to the page's first figure, on the first visit of a running server."""
+    times = {}
+    app.open("/train")
+    for page, chart in {"Accuracy": "accuracy", "Connections": "brain", "Subject": "score"}.items():
+        link = app.page.get_by_role("link", name=page)
+        times[page] = _redraw_seconds(app, chart, link.click)
+    return times
+
+
+def measure(run: Path, how: Callable[[Any], dict[str, float]]) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
+        os.environ["MVTC_HOME"] = home
+        workspace.link(RunFolder(run))
+        with Server(Path(home)) as server:
+            return how(Dashboard(launch_chromium(playwright), server.url))
+
+
+def launch(environment: dict[str, str]) -> tuple[float, float]:
+    """Seconds from the command to the first page, and on to the demo's connectome."""
+    with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
+        chromium, start = launch_chromium(playwright), perf_counter()
+        with Server(Path(home), environment=environment) as server:
+            app = Dashboard(chromium, server.url)
+            app.page.goto("/")
+            app.page.get_by_role("button", name="Open the demo").wait_for()
+            first = perf_counter() - start
+            for button in ("Open the demo", "Train now", "See connections"):
+                app.page.get_by_role("button", name=button).first.click()
+            app.traces("brain")
+            return first, perf_counter() - start
+
+
+if __name__ == "__main__":
+    for name, seconds in measure(Path(sys.argv[1]), interactions).items():
+        print(f"{name}: {seconds:.2f} s")

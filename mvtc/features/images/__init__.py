@@ -1,0 +1,1 @@
+"""Images to the series and maps that a cohort is made of."""

@@ -1,0 +1,91 @@
+"""Tissue density maps: tissues registered to the MNI template at several smoothness levels, and modulated."""
+
+import logging
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import gaussian_filter, map_coordinates
+from scipy.spatial import KDTree
+
+from mvtc.arrays import Array, Floats
+from mvtc.cohort.templates import tissue_templates
+from mvtc.features.images.options import AnatomicalOptions
+
+# Registering on a grid no finer than this takes seconds a level rather than minutes.
+_REGISTRATION_MM = 4
+# The width of the Gaussian that smooths each update of the deformation, at the first and last level.
+_SMOOTHING_MM = (6, 28)
+_BRIGHTNESS = np.array([0.6, 1.0, 0.2], np.float32)
+
+
+class Level(NamedTuple):
+    """`densities` is (3, x, y, z) on the template's grid; `roughness` the spread of the Jacobian between neighbours."""
+
+    densities: Floats
+    warped: Floats
+    roughness: float
+
+
+def as_image(tissues: Floats) -> Floats:
+    """A T1-like picture of tissue shares. Registering these leaves out the scanner's own contrast."""
+    return np.tensordot(_BRIGHTNESS, tissues, 1)
+
+
+def density_levels(tissues: Floats, affine: Floats, options: AnatomicalOptions) -> Iterator[Level]:
+    """From the most flexible registration to the smoothest."""
+    from dipy.align import VerbosityLevels, affine_registration
+    from dipy.align.imwarp import SymmetricDiffeomorphicRegistration
+    from dipy.align.metrics import CCMetric
+
+    logging.getLogger("dipy").setLevel(logging.WARNING)
+    coarse_mm = max(options.voxel_mm, _REGISTRATION_MM)
+    coarse, coarse_affine = tissue_templates(coarse_mm)
+    static, moving = as_image(coarse), gaussian_filter(as_image(tissues), (coarse_mm / options.voxel_mm - 1) / 2.5)
+    grids = {"moving_affine": affine, "static_affine": coarse_affine}
+    pyramid = {"level_iters": [100, 20], "sigmas": [1.0, 0.0], "factors": [2, 1]}
+    _, prealign = affine_registration(
+        moving, static, pipeline=["center_of_mass", "rigid", "affine"], **grids, **pyramid
+    )
+
+    template, template_affine = tissue_templates(options.voxel_mm)
+    places = _places(template.shape[1:], template_affine)
+    wanted = options.keep_cerebellum or ~_below_cerebrum(options.voxel_mm)
+    for width in np.geomspace(*_SMOOTHING_MM, options.levels):
+        registration = SymmetricDiffeomorphicRegistration(
+            CCMetric(3, sigma_diff=width / coarse_mm, radius=2), level_iters=[12, 6], opt_tol=0, inv_iter=8
+        )
+        registration.verbosity = VerbosityLevels.NONE
+        mapping = registration.optimize(
+            static, moving, static_grid2world=coarse_affine, moving_grid2world=affine, prealign=prealign
+        )
+        sources = np.asarray(mapping.transform_points(places.reshape(-1, 3))).reshape(places.shape)
+        jacobian = _determinant([np.gradient(sources[..., axis], options.voxel_mm) for axis in range(3)])
+        voxels = np.moveaxis((sources - affine[:3, 3]) / options.voxel_mm, -1, 0)
+        warped = np.array([map_coordinates(tissue, voxels, order=1) for tissue in tissues])
+        slopes = np.array(np.gradient(jacobian, options.voxel_mm))[:, template.sum(axis=0) > 0.5]
+        densities = warped * np.maximum(jacobian, 0) * wanted
+        yield Level(densities.astype(np.float32), as_image(warped), float(np.sqrt(np.mean(slopes**2))))
+
+
+def _places(shape: tuple[int, ...], affine: Floats) -> Floats:
+    return np.asarray(np.moveaxis(np.indices(shape), 0, -1) @ affine[:3, :3].T + affine[:3, 3])
+
+
+def _determinant(rows: list[tuple[Floats, ...]]) -> Floats:
+    (a, b, c), (d, e, f), (g, h, i) = rows
+    return np.asarray(a * (e * i - f * h) - b * (d * i - f * g) + c * (d * h - e * g))
+
+
+@cache
+def _below_cerebrum(voxel_mm: int) -> Array:
+    """The cerebellum and brain stem: what lies under the template's cortical surface, behind the temporal poles."""
+    from nilearn.datasets import load_fsaverage
+
+    template, affine = tissue_templates(voxel_mm)
+    places = _places(template.shape[1:], affine)
+    cortex = np.vstack([part.coordinates for part in load_fsaverage()["pial"].parts.values()])
+    _, nearby = KDTree(cortex[:, :2]).query(places[:, :, 0, :2], k=150)
+    floor = np.minimum(cortex[nearby, 2].min(axis=-1), 0) - 2
+    return np.asarray((places[..., 2] < floor[..., None]) & (places[..., 1] < -12))

@@ -1,0 +1,61 @@
+"""Head motion and nuisance signals, and which volumes to scrub."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from mvtc.arrays import Array, Floats
+from mvtc.cohort.tables import parse_number, read_rows, read_text
+from mvtc.errors import InputError
+
+_MOTION_FILE = re.compile(r"confounds.*\.tsv$|_motion\.tsv$|^rp_.*\.txt$|^fd_power.*\.txt$|\.par$", re.IGNORECASE)
+_PARAMETERS = ("transx", "transy", "transz", "rotx", "roty", "rotz")
+_HEAD_RADIUS_MM = 50
+_BEFORE, _AFTER = 2, 1
+
+
+@dataclass(frozen=True, eq=False)
+class Motion:
+    """Framewise displacement in mm, (n_volumes,), and whatever nuisance signals came with it, by name."""
+
+    displacement: Floats
+    signals: dict[str, Floats]
+
+
+def is_motion_file(path: Path) -> bool:
+    return bool(_MOTION_FILE.search(path.name))
+
+
+def read_motion(path: Path) -> Motion:
+    """fMRIPrep's or XCP-D's table, SPM's rp_*.txt, FSL's .par, or DPARSF's FD_Power file."""
+    if path.suffix.lower() == ".tsv":
+        rows = read_rows(path, lambda keys: "framewisedisplacement" in keys or set(_PARAMETERS) <= set(keys)) or [{}]
+        wanted = [
+            key
+            for key in (*_PARAMETERS, "whitematter", "csf", "globalsignal", "framewisedisplacement")
+            if key in rows[0]
+        ]
+        signals = {key: np.array([parse_number(row[key]) for row in rows]) for key in wanted}
+    else:
+        lines = [[parse_number(cell) for cell in line.split()] for line in read_text(path).splitlines() if line.strip()]
+        # FSL puts the rotations first.
+        order = _PARAMETERS[3:] + _PARAMETERS[:3] if path.suffix.lower() == ".par" else _PARAMETERS
+        names = {frozenset([6]): order, frozenset([1]): ("framewisedisplacement",)}.get(frozenset(map(len, lines)), ())
+        signals = dict(zip(names, np.array(lines).T if names else [], strict=True))
+    displacement = signals.pop("framewisedisplacement", None)
+    if displacement is None and set(_PARAMETERS) <= set(signals):
+        steps = np.abs(np.diff([signals[name] for name in _PARAMETERS]))
+        displacement = np.r_[0, steps[:3].sum(axis=0) + _HEAD_RADIUS_MM * steps[3:].sum(axis=0)]
+    if displacement is None or np.isnan(displacement[1:]).any() or np.isnan(list(signals.values())).any():
+        raise InputError(
+            f"{path.name} does not hold six motion parameters or a displacement for every volume. Export it again."
+        )
+    return Motion(np.nan_to_num(displacement), signals)
+
+
+def scrubbed(displacement: Floats, threshold: float) -> Array:
+    """Mask of the volumes that move this much or more, with the two before and the one after each."""
+    spikes = np.flatnonzero(displacement >= threshold)
+    return np.isin(np.arange(len(displacement)), spikes[:, None] + np.arange(-_BEFORE, _AFTER + 1))

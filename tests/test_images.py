@@ -1,0 +1,191 @@
+"""Images built from known signals and known anatomy, all synthetic."""
+
+import json
+
+import nibabel
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.ndimage import gaussian_filter, map_coordinates
+
+import mvtc
+from mvtc.cohort.templates import tissue_templates
+from mvtc.features.images.motion import read_motion
+from mvtc.features.images.segmentation import native_tissues
+from mvtc.figures.atoms import peak
+from mvtc.runs.preparation import quality_of
+from mvtc.runs.storage import read_arrays
+from tests.test_runs import command
+
+N, TR = 220, 1.5
+AFFINE = nibabel.affines.from_matvec(np.diag([-6.0, 6, 6]), [60, -80, -40])
+LABELS = np.zeros((21, 24, 18), np.int16)
+LABELS[4:16, 4:20, 4:14] = np.repeat([12, 3, 40, 7, 9, 21], 2)[:, None, None]
+IDS = [3, 7, 9, 12, 21, 40]
+SPIKES = [4, 50, 120, 121]
+# Ten volumes are dropped, and each later spike takes two before it and one after.
+REMOVED = [*range(10), 48, 49, 50, 51, 118, 119, 120, 121, 122]
+PARAMETERS = ["trans_x", "trans_y", "trans_z", "rot_x", "rot_y", "rot_z"]
+
+
+def write_table(folder, subjects):
+    diagnoses = np.resize(["ASD", "control"], len(subjects))
+    pd.DataFrame({"subject": subjects, "age": 20, "sex": "M", "dx": diagnoses}).to_csv(
+        folder / "table.csv", index=False
+    )
+
+
+def write_scan(folder, subject, spikes=SPIKES, shift=0, name="sub-{}_task-rest_space-MNI152_desc-preproc_bold"):
+    """Returns the true series, which the image holds beside drift, fast noise and a nuisance signal."""
+    random, time = np.random.default_rng(int(subject)), TR * np.arange(N)[:, None, None]
+    true = np.sin(2 * np.pi * random.uniform(0.02, 0.07, (6, 3)) * time + random.uniform(0, 7, (6, 3))).sum(axis=2)
+    confounds = pd.DataFrame(random.normal(0, 1e-4, (N, 6)), columns=PARAMETERS)
+    for spike in spikes:
+        confounds.loc[spike:, "trans_x"] += 0.51
+    confounds["white_matter"] = gaussian_filter(random.standard_normal(N), 2)
+    noise = 6 * confounds[["white_matter"]].to_numpy() + 0.02 * time[:, 0] + 2 * np.sin(2 * np.pi * 0.27 * time[:, 0])
+    data = np.zeros((*LABELS.shape, N), np.float32)
+    for column, label in enumerate(IDS):
+        data[label == LABELS] = 1000 + true[:, column] + noise[:, 0]
+    image = nibabel.Nifti1Image(data, nibabel.affines.from_matvec(np.eye(3), [shift, 0, 0]) @ AFFINE)
+    image.header.set_zooms((6, 6, 6, 1000 * TR))
+    image.header.set_xyzt_units("mm", "msec")
+    nibabel.save(image, folder / f"{name.format(subject)}.nii.gz")
+    confounds.to_csv(folder / f"sub-{subject}_task-rest_desc-confounds_timeseries.tsv", sep="\t", index=False)
+    return true
+
+
+@pytest.fixture
+def scans(tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    nibabel.save(nibabel.Nifti1Image(LABELS, AFFINE), tmp_path / "atlas.nii.gz")
+    write_table(folder, ["101", "102", "103"])
+    return folder
+
+
+def extract(folder, **options):
+    source = {"folder": folder, "reading": {"atlas": folder.parent / "atlas.nii.gz"}}
+    run = mvtc.run_study(mvtc.Settings(analysis="functional", source=source, functional=options), folder.parent / "out")
+    return run, quality_of(run).set_index("subject")
+
+
+def test_volumes_give_back_their_series_and_lose_exactly_the_expected_volumes(scans):
+    true = write_scan(scans, "101")
+    write_scan(scans, "102", spikes=range(20, N, 8))
+    write_scan(scans, "103", shift=40)
+    run, quality = extract(scans)
+    assert np.flatnonzero(~read_arrays(run.path / "folds" / quality["file"]["101"])["kept"]).tolist() == REMOVED
+    cohort = mvtc.load_cohort(run.path)
+    assert cohort.regions["id"].astype(int).tolist() == IDS
+    assert (
+        min(np.corrcoef(a, b)[0, 1] for a, b in zip(cohort.scans[0].T, np.delete(true, REMOVED, 0).T, strict=True))
+        > 0.85
+    )
+    assert cohort.subjects["motion"].tolist() == pytest.approx([4 * 0.51 / N], abs=0.03)
+    assert quality["minutes"]["101"] == pytest.approx((N - len(REMOVED)) * TR / 60)
+    assert "minutes are left; 3 are needed" in quality["reason"]["102"]
+    assert "does not line up with the atlas" in quality["reason"]["103"]
+
+
+def test_without_cleaning_the_series_are_the_regions_exact_means(scans):
+    write_scan(scans, "101")
+    run, _ = extract(scans, drop_volumes=0, regress=False, band_hz=None, scrub_mm=None)
+    data = nibabel.load(next(scans.glob("*bold.nii.gz"))).get_fdata()
+    np.testing.assert_allclose(
+        mvtc.load_cohort(run.path).scans[0].T, [data[label == LABELS][0] for label in IDS], rtol=1e-5
+    )
+
+
+def test_steps_already_taken_are_not_repeated(scans):
+    true = write_scan(scans, "101", name="East_00{}_func_preproc")
+    image = nibabel.load(path := next(scans.glob("*func_preproc.nii.gz")))
+    data = np.zeros(image.shape, np.float32)
+    for column, label in enumerate(IDS):
+        data[label == LABELS] = true[:, column]
+    nibabel.save(nibabel.Nifti1Image(data, image.affine, image.header), path)
+    run, quality = extract(scans)
+    assert quality["steps"]["101"] == "scrubbed 13 volumes"
+    np.testing.assert_allclose(
+        mvtc.load_cohort(run.path).scans[0], np.delete(true, [2, 3, 4, 5, *REMOVED[10:]], 0), atol=1e-4
+    )
+
+
+def test_ready_series_are_scrubbed_and_need_a_stated_repetition_time(scans, tmp_path):
+    series, parameters = np.random.default_rng(0).standard_normal((2, N, 6)), np.zeros((N, 6))
+    parameters[50:, 4] = 0.01
+    for subject, own in zip(("101", "102"), series, strict=True):
+        np.savetxt(scans / f"{subject}.txt", own)
+        np.savetxt(scans / f"rp_{subject}.txt", parameters)
+    (scans / "101.json").write_text(json.dumps({"RepetitionTime": 2}))
+    done = command("extract", scans, "--out", tmp_path / "out")
+    assert "102.txt does not state a plausible repetition time" in done.stdout
+    np.testing.assert_allclose(
+        mvtc.load_cohort(tmp_path / "out").scans[0], np.delete(series[0], range(48, 52), 0), atol=1e-5
+    )
+    np.savetxt(scans / "fsl.par", np.roll(parameters, 3, axis=1))
+    assert read_motion(scans / "fsl.par").displacement[50] == pytest.approx(0.5)
+
+
+LOST = np.array([48.0, -18, -8])
+
+
+def write_t1(path, has_loss, seed):
+    """The template, scaled and warped a little, with a bias field; and shrunk around LOST if asked."""
+    (tissues, affine), random = tissue_templates(4), np.random.default_rng(seed)
+    grid = np.indices(tissues.shape[1:]).astype(float)
+    offsets = grid - ((LOST - affine[:3, 3]) / 4)[:, None, None, None]
+    sources = grid + gaussian_filter(random.normal(0, 6, grid.shape), (0, 5, 5, 5))
+    sources += 0.6 * has_loss * offsets * np.exp(-(offsets**2).sum(axis=0) / 40)
+    image = map_coordinates(np.tensordot([60, 100, 22], tissues, 1), sources, order=1)
+    inside = map_coordinates(tissues.sum(axis=0), sources, order=1) > 0.5
+    image = inside * (image + random.normal(0, 1, image.shape)) * (1 + 0.003 * grid[1])
+    moved = nibabel.affines.from_matvec(np.eye(3) * random.uniform(0.97, 1.03), random.normal(0, 8, 3)) @ affine
+    nibabel.save(nibabel.Nifti1Image(image.astype(np.float32), moved), path)
+
+
+def test_a_planted_loss_goes_from_t1_scans_to_the_atoms(tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    write_table(folder, subjects := [str(101 + number) for number in range(20)])
+    for number, subject in enumerate(subjects):
+        write_t1(folder / f"sub-{subject}_T1w.nii.gz", number % 2 == 0, number)
+    options = {"levels": 2, "voxel_mm": 6, "keep_cerebellum": False}
+    run = mvtc.run_study(
+        mvtc.Settings(analysis="anatomical", source={"folder": folder}, anatomical=options), tmp_path / "maps"
+    )
+    grey = nibabel.load(run.path / "cohort/level01/101/grey.nii.gz")
+    at = [tuple(np.round((place - grey.affine[:3, 3]) / 6).astype(int)) for place in ([25, -65, -35], [45, -60, 30])]
+    assert grey.get_fdata()[at[0]] == 0 < grey.get_fdata()[at[1]]
+
+    settings = mvtc.Settings(
+        analysis="dictionary", source={"instances": [run.path]}, preset="quick", methods=["bs-sdl"]
+    )
+    learned = mvtc.run_study(settings, tmp_path / "atoms").dictionary
+    assert np.linalg.norm(peak(learned.patterns.sum(axis=0), learned.space)[2] - LOST) < 20
+    most_used = [
+        atoms[usage.argmax()] for atoms, usage in zip(learned.atoms, learned.usage, strict=True) if usage.any()
+    ]
+    assert min(np.linalg.norm(peak(atom, learned.space)[2] - LOST) for atom in most_used) < 20
+
+
+def test_tissue_maps_are_taken_as_they_are(tmp_path):
+    tissues, affine = tissue_templates(4)
+    paths = [tmp_path / f"sub-1_label-{name}_probseg.nii.gz" for name in ("GM", "WM", "CSF")]
+    for path, tissue in zip(paths, tissues, strict=True):
+        nibabel.save(nibabel.Nifti1Image(tissue, affine), path)
+    found, _ = native_tissues(paths[::-1], 4)
+    np.testing.assert_allclose(found.sum(axis=(1, 2, 3)), tissues.sum(axis=(1, 2, 3)), rtol=0.02)
+
+
+def test_real_scans_keep_their_volumes_and_a_skull_is_named(real_data, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    write_table(folder, ["101", "102", "103"])
+    for subject, name in {"101": "MoAE_t1_brain", "102": "data3_anat_brain", "103": "chris_t1"}.items():
+        (folder / f"{subject}.nii.gz").symlink_to(real_data / f"t1/{name}.nii.gz")
+    settings = mvtc.Settings(analysis="anatomical", source={"folder": folder}, anatomical={"levels": 3, "voxel_mm": 3})
+    run = mvtc.run_study(settings, tmp_path / "out")
+    quality = quality_of(run).set_index("subject")
+    assert "still has its skull" in quality["reason"]["103"]
+    for subject in ("101", "102"):
+        stored = read_arrays(run.path / "folds" / quality["file"][subject])
+        np.testing.assert_allclose(stored["volumes"], 1, atol=0.02)
+        assert (np.diff(stored["roughness"]) < 0).all()
