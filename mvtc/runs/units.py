@@ -20,7 +20,7 @@ Report = Callable[[float], None]
 
 
 class Unit(NamedTuple):
-    """`work` takes the study, if the run has one, and a report of its share done. `size` is its cost beside the run's other units."""
+    """`work` takes the run's study, if any, and a report of its share done. `size` is its relative cost."""
 
     path: Path
     work: Callable[[Any, Report], dict[str, Array]]

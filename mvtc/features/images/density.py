@@ -11,6 +11,7 @@ from scipy.spatial import KDTree
 
 from mvtc.arrays import Array, Floats
 from mvtc.cohort.templates import tissue_templates
+from mvtc.errors import InputError
 from mvtc.features.images.options import AnatomicalOptions
 
 # Registering on a grid no finer than this takes seconds a level rather than minutes.
@@ -36,6 +37,7 @@ def as_image(tissues: Floats) -> Floats:
 def density_levels(tissues: Floats, affine: Floats, options: AnatomicalOptions) -> Iterator[Level]:
     """From the most flexible registration to the smoothest."""
     from dipy.align import VerbosityLevels, affine_registration
+    from dipy.align.imaffine import AffineInvalidValuesError, AffineInversionError
     from dipy.align.imwarp import SymmetricDiffeomorphicRegistration
     from dipy.align.metrics import CCMetric
 
@@ -45,9 +47,12 @@ def density_levels(tissues: Floats, affine: Floats, options: AnatomicalOptions) 
     static, moving = as_image(coarse), gaussian_filter(as_image(tissues), (coarse_mm / options.voxel_mm - 1) / 2.5)
     grids = {"moving_affine": affine, "static_affine": coarse_affine}
     pyramid = {"level_iters": [100, 20], "sigmas": [1.0, 0.0], "factors": [2, 1]}
-    _, prealign = affine_registration(
-        moving, static, pipeline=["center_of_mass", "rigid", "affine"], **grids, **pyramid
-    )
+    try:
+        _, prealign = affine_registration(
+            moving, static, pipeline=["center_of_mass", "rigid", "affine"], **grids, **pyramid
+        )
+    except (AffineInvalidValuesError, AffineInversionError) as error:
+        raise InputError("The scan cannot be aligned with the template. Check that it shows a whole brain.") from error
 
     template, template_affine = tissue_templates(options.voxel_mm)
     places = _places(template.shape[1:], template_affine)

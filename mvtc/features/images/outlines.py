@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from mvtc.arrays import Floats
+from mvtc.arrays import Array, Floats
 
 
-def middle_slices(volume: Floats) -> Floats:
+def middle_slices(volume: Array) -> Floats:
     """A sagittal, a coronal and an axial slice of an RAS volume, side by side with the bottom row first."""
     i, j, k = (size // 2 for size in volume.shape)
     slices = [volume[i + volume.shape[0] // 12].T, volume[:, j].T, volume[:, :, k].T]
