@@ -1,11 +1,7 @@
-"""A BS-SDL fit at the paper's size against scikit-learn's dictionary learning, on one thread and synthetic data.
-
-Usage: python -m benchmarks.dictionary
-"""
+"""BS-SDL at the paper's size, on synthetic data."""
 
 import numpy as np
 from sklearn.decomposition import DictionaryLearning
-from threadpoolctl import threadpool_limits
 
 from benchmarks.common import seconds
 from mvtc import BlockSparseSDL
@@ -24,19 +20,11 @@ def paper_sized(n_subjects: int, n_features: int = 1000) -> tuple[Floats, Ints]:
     return X + 0.15 * y[:, None, None] * random.standard_normal(n_features) + random.standard_normal(X.shape), y
 
 
-def main() -> None:
+def against_scikit_learn() -> tuple[float, float]:
+    """Seconds for our fit to its default tolerance, and for as many iterations of DictionaryLearning."""
     X, y = paper_sized(103)
     model = BlockSparseSDL().fit(X, y)
-    ours = seconds(lambda: model.fit(X, y), 3)
-    # At its default penalty, instances of this length give scikit-learn's codes about as many zeros as ours.
+    # Scaled so that its default penalty leaves about as many zero loadings as ours.
     rows = X.reshape(-1, X.shape[2]) / np.linalg.norm(X, axis=2).mean() * 30
     peer = DictionaryLearning(60, fit_algorithm="cd", max_iter=model.n_iter_, tol=0, random_state=0)
-    theirs = seconds(lambda: peer.fit(rows))
-    zeros = (model.loadings_ == 0).mean(), (peer.set_params(transform_algorithm="lasso_cd").transform(rows) == 0).mean()
-    print(f"{model.n_iter_} iterations: BS-SDL {ours:.2f} s with its reduction, scikit-learn {theirs:.2f} s")
-    print(f"{theirs / ours:.1f} times faster; zero loadings {zeros[0]:.0%} and {zeros[1]:.0%}")
-
-
-if __name__ == "__main__":
-    with threadpool_limits(1):
-        main()
+    return seconds(lambda: model.fit(X, y), 3), seconds(lambda: peer.fit(rows))

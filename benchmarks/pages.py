@@ -1,10 +1,7 @@
-"""How soon the dashboard answers, from a click to the redrawn figure, in headless Chromium.
+"""How soon the dashboard answers, from a click to the redrawn figure, in headless Chromium."""
 
-Usage: python -m benchmarks.pages RUN_FOLDER
-"""
-
+import math
 import os
-import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
@@ -29,7 +26,8 @@ _WATCH = """chart => {
     let acted;
     for (const kind of ["mouseup", "keydown"]) document.addEventListener(kind, () => acted = performance.now(), true);
     window.redrawn = new Promise(done => { const timer = setInterval(() => {
-        if (acted && drawn() && drawn() != before) { clearInterval(timer); done(performance.now() - acted) } }, 5) });
+        if (acted && drawn() && drawn() != before) { clearInterval(timer); done(performance.now() - acted) } }, 5);
+        setTimeout(() => done(NaN), 8000) });
 }"""
 
 
@@ -37,19 +35,22 @@ def _redraw_seconds(app: Any, chart: str, act: Callable[[], object]) -> float:
     app.page.evaluate(_WATCH, chart)
     act()
     milliseconds = app.page.evaluate("window.redrawn")
+    if math.isnan(milliseconds):
+        raise TimeoutError(f"{chart} was not redrawn after {act}.")
     app.settle()
     return float(milliseconds) / 1000
 
 
 def interactions(app: Any) -> dict[str, float]:
     """Median seconds for each kind of interaction on the Connections page."""
-    app.open("/connections")
     times: dict[str, float] = {}
     for view in ("3-D brain", "Glass brain"):
+        app.open("/connections")
+        app.traces("brain")
         app.click(view, "radio")
         app.page.wait_for_timeout(1000)
-        rows = [_redraw_seconds(app, "brain", partial(app.click_cell, row)) for row in (0, 1, 2, 3, 4, 4)]
-        lobes = ("Frontal", "Limbic", "Temporal", "Cerebellum", "Parietal")
+        rows = [_redraw_seconds(app, "brain", partial(app.click_cell, row)) for row in range(4)]
+        lobes = ("Frontal", "Limbic", "Temporal")
         filters = [_redraw_seconds(app, "brain", partial(app.choose, "Lobe", lobe)) for lobe in lobes]
         times |= {f"Selection, {view}": median(rows), f"Filter, {view}": median(filters)}
     app.open("/connections")
@@ -92,8 +93,3 @@ def launch(environment: dict[str, str]) -> tuple[float, float]:
                 app.page.get_by_role("button", name=button).first.click()
             app.traces("brain")
             return first, perf_counter() - start
-
-
-if __name__ == "__main__":
-    for name, seconds in measure(Path(sys.argv[1]), interactions).items():
-        print(f"{name}: {seconds:.2f} s")

@@ -1,31 +1,29 @@
-"""Speed and accuracy of a Sparse-MVTC fit against Algorithm 1, on one thread.
+"""Speed and accuracy of a Sparse-MVTC fit against Algorithm 1, CVXPY and its own matrix products."""
 
-Usage: python -m benchmarks.solver ABIDE_FOLDER
-"""
-
-import sys
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from benchmarks.common import outer_folds, paper_settings, reference_seconds, seconds
 from mvtc.solvers.sparse import Penalty, solve_mvtc
+from mvtc.solvers.sparse.products import aligned_zeros, expand, project
 from mvtc.study.methods.sparse_mvtc import sparse_problem
 from mvtc.study.preparation import screened
+from tests import oracle
 
-N_FOLDS = 3
+N_FOLDS = 2
 
 
-def main(abide: Path) -> None:
+def measure(abide: Path) -> dict[str, float]:
     settings = paper_settings(abide)
     grid, folds = settings.sparse.grid(), outer_folds(settings, N_FOLDS)
-    times, cold_times, gaps, score_errors = [], [], [], []
+    times, cold_times, gaps, score_errors, iterations = [], [], [], [], []
     for training, test in folds:
         problem = sparse_problem(training)
         solve = partial(solve_mvtc, problem.X, problem.y, problem.tasks, problem.view_sizes)
         fit, exact = solve(grid), solve(grid, tolerance=1e-6)
+        iterations.append(fit.n_iterations.mean())
         times.append(seconds(partial(solve, grid), 5) / fit.gap.size)
         cold_times.append(sum(seconds(partial(solve, [penalty])) for penalty in grid) / fit.gap.size)
         for index, central in np.ndindex(fit.gap.shape):
@@ -34,13 +32,25 @@ def main(abide: Path) -> None:
             gaps.append(value / optimum - 1)
             errors = screened(training, test) * (ours - best)[test.subjects["group"]]
             score_errors.append(np.abs(errors.sum(axis=1)).max())
-    reference = reference_seconds(sparse_problem(folds[0][0]))
-    print(f"Reference fit: {reference:.2f} s")
-    for label, each in (("over the grid", np.mean(times)), ("each penalty from a cold start", np.mean(cold_times))):
-        print(f"Our fit, {label}: {1e3 * each:.2f} ms, {reference / each:,.0f} times faster")
-    print(f"Worst of {len(gaps)} fits: objective gap {max(gaps):.1e}, held-out score error {max(score_errors):.3f}")
+    data = (problem.X, problem.y, problem.tasks, problem.view_sizes)
+    return {
+        "reference": reference_seconds(problem),
+        "fit": float(np.mean(times)),
+        "cold": float(np.mean(cold_times)),
+        "floor": _product_seconds(*problem.X.shape) * float(np.mean(iterations)),
+        "cvxpy": seconds(lambda: oracle.optimum(*data, 0, (0.1, 10, 0.1))),
+        "gap": max(gaps),
+        "score_error": max(score_errors),
+    }
 
 
-if __name__ == "__main__":
-    with threadpool_limits(1):
-        main(Path(sys.argv[1]))
+def _product_seconds(n_subjects: int, n_features: int) -> float:
+    """One iteration's two thin products for one fit, at the rate that they reach in the cache."""
+    points, basis, factors = aligned_zeros((18, 608)), aligned_zeros((60, 608)), aligned_zeros((18, 60))
+
+    def products() -> None:
+        for _ in range(1000):
+            project(points, basis, factors, 0)
+            expand(factors, 0, basis, points)
+
+    return seconds(products, 3) / 1000 * n_subjects * n_features / (18 * basis.size)

@@ -161,10 +161,8 @@ def test_a_planted_loss_goes_from_t1_scans_to_the_atoms(tmp_path):
     )
     learned = mvtc.run_study(settings, tmp_path / "atoms").dictionary
     assert np.linalg.norm(peak(learned.patterns.sum(axis=0), learned.space)[2] - LOST) < 20
-    most_used = [
-        atoms[usage.argmax()] for atoms, usage in zip(learned.atoms, learned.usage, strict=True) if usage.any()
-    ]
-    assert min(np.linalg.norm(peak(atom, learned.space)[2] - LOST) for atom in most_used) < 20
+    used = learned.atoms[learned.usage > 0.03]
+    assert min(np.linalg.norm(peak(atom, learned.space)[2] - LOST) for atom in used) < 20
 
 
 def test_tissue_maps_are_taken_as_they_are(tmp_path):

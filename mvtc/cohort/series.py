@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pyarrow.compute as arrow
 
 from mvtc.arrays import Floats
 from mvtc.cohort.archives import ARRAY_SUFFIXES, read_named_arrays
@@ -86,7 +87,7 @@ def _read_delimited(path: Path) -> SeriesFile:
     values: Floats
     labels: list[str]
     try:
-        values, labels = np.loadtxt([line for _, line in body], delimiter=separator, ndmin=2, comments=None), []
+        values, labels = _plain_numbers([line for _, line in body], separator), []
     except ValueError:
         values, labels = _careful_numbers(path, [(number, cells(line)) for number, line in body], width)
     return _named(path, values, labels, headers)
@@ -122,6 +123,15 @@ def _is_header(cells: list[str], typical: list[str]) -> bool:
     if len(ids) < max(len(typical) / 2, 2) or len(set(ids)) < len(ids) or not all(map(_is_whole, ids)):
         return False
     return ids in (positions(len(ids)), ["0", *positions(len(ids) - 1)]) or not all(map(_is_whole, typical[1:]))
+
+
+def _plain_numbers(lines: list[str], separator: str | None) -> Floats:
+    """The usual case, a full table of numbers with decimal points, several times faster than numpy.loadtxt."""
+    rows = arrow.split_pattern(lines, separator) if separator else arrow.ascii_split_whitespace(lines)
+    if len(arrow.list_value_length(rows).unique()) > 1:
+        raise ValueError("The rows differ in length.")
+    numbers = arrow.ascii_trim_whitespace(rows.flatten()).cast("float64")
+    return np.array(numbers.to_numpy()).reshape(len(lines), -1)
 
 
 def _careful_numbers(path: Path, rows: list[tuple[int, list[str]]], width: int) -> tuple[Floats, list[str]]:

@@ -112,7 +112,7 @@ def rows_under(path: Path, keys: list[str], body: list[list[str]]) -> list[dict[
 
 
 def is_missing(cell: str) -> bool:
-    return re.sub(r"[.,]0+$", "", cell.casefold()) in MISSING
+    return cell.casefold() in MISSING or (cell.startswith("-9999") and parse_number(cell[1:]) == 9999)
 
 
 def parse_number(cell: str) -> float:

@@ -5,11 +5,18 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from mvtc.arrays import Floats
+from mvtc.compiling import compiled
 from mvtc.features.edges import to_edges
 
 
+@compiled
+def _eigh(matrix: Floats) -> tuple[Floats, Floats]:
+    """NumPy's own works in double precision whatever it is given, and SciPy's holds the GIL."""
+    return np.linalg.eigh(matrix)
+
+
 def _on_eigenvalues(function: Callable[[Floats], Floats], matrix: Floats) -> Floats:
-    values, vectors = np.linalg.eigh(matrix)
+    values, vectors = _eigh(matrix)
     return np.asarray((vectors * function(values)) @ vectors.T)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mvtc.arrays import Array, Floats
-from mvtc.solvers.compiling import compiled
+from mvtc.compiling import compiled
 
 _SMALLEST_RATIO, _LARGEST_RATIO = 1e-9, 1e9
 # A sweep that lowers the energy by less has stalled. Energies are of the order of 1.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mvtc.arrays import Array, Floats
-from mvtc.solvers.compiling import compiled
+from mvtc.compiling import compiled
 
 
 @compiled

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mvtc.arrays import Array
-from mvtc.solvers.compiling import compiled
+from mvtc.compiling import compiled
 from mvtc.solvers.sparse.products import TILE, expand, project
 
 Single = np.float32

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from mvtc.arrays import Array
-from mvtc.solvers.compiling import compiled
+from mvtc.compiling import compiled
 
 TILE = 3
 _CACHE_LINE = 64

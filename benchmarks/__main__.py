@@ -1,0 +1,171 @@
+"""Print the table in docs/speed.md. Usage: python -m benchmarks ABIDE_FOLDER [PART ...]
+
+The reference fit is always measured. Run nothing else meanwhile; all parts take about a quarter of an hour.
+"""
+
+import sys
+import tempfile
+import tracemalloc
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+import mvtc
+from benchmarks import dictionary, pages, solver
+from benchmarks.commands import command, settings_file, synthetic_cohort
+from benchmarks.common import outer_folds, paper_settings, reference_seconds, seconds
+from mvtc.features import Connectomes
+from mvtc.study.methods.sparse_mvtc import sparse_problem
+
+Row = tuple[str, str, str]
+PAPER = ("--sites", "NYU,UM_1", "--groups", "table1")
+
+
+class Benchmark:
+    def __init__(self, abide: Path, scratch: Path) -> None:
+        self.abide, self.scratch = abide, scratch
+        self.problem = sparse_problem(outer_folds(paper_settings(abide), 1)[0][0])
+        with threadpool_limits(1):
+            self.unit = reference_seconds(self.problem)
+
+    def row(self, work: str, taken: float, target: float) -> Row:
+        return work, f"{taken:.2f} s, {taken / self.unit:.3g} R", f"{target:g} R"
+
+    def run(self, name: str, *options: object) -> float:
+        return command("run", self.abide, *PAPER, "--out", self.scratch / name, *options)[0]
+
+    def fit(self) -> Iterator[Row]:
+        with threadpool_limits(1):
+            found = solver.measure(self.abide)
+        names = {
+            "fit": "One Sparse-MVTC fit within the grid, one thread",
+            "cold": "The same, each penalty from a cold start",
+            "floor": "Its matrix products alone",
+        }
+        for key, work in names.items():
+            yield (
+                work,
+                f"{1e3 * found[key]:.2f} ms, {found['reference'] / found[key]:,.0f} times faster than R",
+                "2,000" * (key == "fit"),
+            )
+        yield (
+            "Its worst objective gap; held-out score error",
+            f"{found['gap']:.0e}; {found['score_error']:.3f}",
+            "1e-04; 0.02",
+        )
+        yield "The same fit in CVXPY", f"{found['cvxpy']:.2f} s", ""
+
+    def presets(self) -> Iterator[Row]:
+        self.run("compiling", "--preset", "quick")
+        yield self.row("Quick preset, default methods", self.run("quick", "--preset", "quick"), 3)
+        yield self.row("Standard preset, default methods", self.run("standard"), 15)
+
+    def long_runs(self) -> Iterator[Row]:
+        yield self.row("Standard preset, all methods", self.run("all", "--methods", "all"), 150)
+        yield self.row(
+            "Paper preset, Sparse-MVTC-E", self.run("paper", "--preset", "paper", "--methods", "sparse-mvtc-e"), 110
+        )
+
+    def views(self) -> Iterator[Row]:
+        from nilearn.connectome import ConnectivityMeasure
+
+        def ours() -> None:
+            imaging = Connectomes.of(mvtc.load_cohort(self.abide / "rois_aal", next(self.abide.glob("*.csv"))).scans)
+            everyone = np.arange(len(imaging.hofc))
+            imaging.tangent("tangent", everyone, imaging.whitening("tangent", everyone))
+
+        def theirs() -> None:
+            series = [np.loadtxt(path) for path in sorted((self.abide / "rois_aal").glob("*.1D"))]
+            for kind in ("correlation", "tangent"):
+                ConnectivityMeasure(kind=kind, vectorize=True).fit_transform(series)
+
+        with threadpool_limits(1):
+            taken, peer = seconds(ours, 3), seconds(theirs)
+        yield (
+            "Files to FC, HOFC and tangent views",
+            f"{taken:.2f} s, {peer / taken:.1f} times faster than loadtxt and nilearn",
+            "2",
+        )
+
+    def bs_sdl(self) -> Iterator[Row]:
+        with threadpool_limits(1):
+            taken, peer = dictionary.against_scikit_learn()
+        yield (
+            "One BS-SDL fit at the paper's size, one thread",
+            f"{taken:.2f} s, {peer / taken:.1f} times faster than scikit-learn",
+            "2",
+        )
+        X, y = dictionary.paper_sized(206)
+        np.savez(path := self.scratch / "instances.npz", X=X, y=y)
+        options = ("--preset", "quick", "--methods", "bs-sdl", "--settings", settings_file(self.scratch, repeats=100))
+        yield self.row(
+            "BS-SDL's 100 splits, fixed settings",
+            command("dictionary", path, "--out", self.scratch / "sdl", *options)[0],
+            20,
+        )
+
+    def dashboard(self) -> Iterator[Row]:
+        first, connectome = pages.launch({"NUMBA_CACHE_DIR": str(self.scratch / "empty cache")})
+        yield self.row("Launch to the first page", first, 2)
+        yield self.row("Launch to the demo's connectome, compiling included", connectome, 8)
+        self.run("shown", "--preset", "quick")
+        for work, taken in pages.measure(self.scratch / "shown", pages.interactions).items():
+            yield self.row(work, taken, 0.5 if "slider" in work else 0.15)
+
+    def large(self) -> Iterator[Row]:
+        command(
+            "run",
+            synthetic_cohort(self.scratch / "116", 1100, 116),
+            "--preset",
+            "quick",
+            "--out",
+            self.scratch / "many",
+        )
+        for page, taken in pages.measure(self.scratch / "many", pages.page_changes).items():
+            yield self.row(f"{page} page, first visit, 1,100 subjects", taken, 0.35)
+        out = self.scratch / "wide"
+        _, peak = command("run", synthetic_cohort(self.scratch / "200", 1100, 200), "--out", out, stop_after_folds=out)
+        yield "1,100 subjects × 200 regions, standard preset, two folds", f"{peak:.2f} GB", "2 GB"
+
+    def scaling(self) -> Iterator[Row]:
+        problem, random = self.problem, np.random.default_rng(0)
+        costs = []
+        for copies in (1, 10):
+            X = np.tile(problem.X, (copies, 1)) + 0.5 * random.standard_normal(
+                (copies * len(problem.X), problem.X.shape[1])
+            )
+            data = (X, np.tile(problem.y, copies), np.tile(problem.tasks, copies), problem.view_sizes)
+            solve = partial(mvtc.solve_mvtc, *data, mvtc.Settings().sparse.grid())
+            with threadpool_limits(1):
+                tracemalloc.start()
+                costs.append((seconds(solve), tracemalloc.get_traced_memory()[1]))
+                tracemalloc.stop()
+        time_ratio, memory_ratio = np.divide(costs[1], costs[0])
+        yield (
+            "Sparse-MVTC on ten times the subjects",
+            f"{time_ratio:.1f} times the time, {memory_ratio:.1f} the memory",
+            "12",
+        )
+
+
+PARTS: list[Callable[[Benchmark], Iterator[Row]]] = [
+    Benchmark.fit,
+    Benchmark.scaling,
+    Benchmark.presets,
+    Benchmark.long_runs,
+    Benchmark.views,
+    Benchmark.bs_sdl,
+    Benchmark.dashboard,
+    Benchmark.large,
+]
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        benchmark = Benchmark(Path(sys.argv[1]), Path(folder))
+        print(f"| Work | Measured | Target |\n|---|---|---|\n| The reference fit, R | {benchmark.unit:.2f} s | |")
+        for part in (part for part in PARTS if part.__name__ in sys.argv[2:] or not sys.argv[2:]):
+            for cells in part(benchmark):
+                print(f"| {' | '.join(cells)} |", flush=True)
