@@ -24,7 +24,8 @@ _WATCH = """chart => {
     };
     const before = drawn();
     let acted;
-    for (const kind of ["mouseup", "keydown"]) document.addEventListener(kind, () => acted = performance.now(), true);
+    for (const kind of ["pointerdown", "keydown"])
+        addEventListener(kind, event => { if (!(event.clientX < 10)) acted = performance.now() }, true);
     window.redrawn = new Promise(done => { const timer = setInterval(() => {
         if (acted && drawn() && drawn() != before) { clearInterval(timer); done(performance.now() - acted) } }, 5);
         setTimeout(() => done(NaN), 8000) });
@@ -49,7 +50,7 @@ def interactions(app: Any) -> dict[str, float]:
         app.traces("brain")
         app.click(view, "radio")
         app.page.wait_for_timeout(1000)
-        rows = [_redraw_seconds(app, "brain", partial(app.click_cell, row)) for row in range(4)]
+        rows = [_redraw_seconds(app, "brain", partial(app.click_cell, row)) for row in (0, 1, 4)]
         lobes = ("Frontal", "Limbic", "Temporal")
         filters = [_redraw_seconds(app, "brain", partial(app.choose, "Lobe", lobe)) for lobe in lobes]
         times |= {f"Selection, {view}": median(rows), f"Filter, {view}": median(filters)}

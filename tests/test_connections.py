@@ -67,7 +67,7 @@ def figure_of(drawing, name):
 
 def test_it_is_drawn_between_its_regions_in_the_colour_of_its_sign(drawing):
     line = figure_of(drawing, "3-D brain").data[1]
-    assert np.array([line.x, line.y, line.z]).T.tolist() == [RIGHT, LEFT]
+    assert np.array([line.x, line.y, line.z]).T[:2].tolist() == [RIGHT, LEFT]
     assert line.line.color == BLUE
 
     glass = figure_of(drawing, "Glass brain")
@@ -98,7 +98,7 @@ def test_the_circle_keeps_hemispheres_apart():
 def test_a_selection_fades_the_other_edges(drawing, name):
     selected = replace(drawing, selection=Selection.clicked(drawing.keys[0]))
     lines = [t for t in figure_of(selected, name).data if t.legendgroup in (BLUE, ORANGE) and not t.name]
-    assert [line.opacity > 0.5 for line in lines] == [False] * 5 + [True]
+    assert [line.opacity > 0.5 for line in lines] == [False] * (len(lines) - 1) + [True]
     assert replace(drawing, selection=Selection.clicked("region 6")).is_selected[0]
 
 

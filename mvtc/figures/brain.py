@@ -27,10 +27,15 @@ def brain(drawing: Drawing, height: int = 500) -> Chart:
         "opacity": 0.1,
         "hoverinfo": "skip",
     }
-    places = drawing.regions[["x", "y", "z"]]
+    # Each 3-D trace is costly to draw, so edges of like colour, opacity and width share one.
+    alike: dict[str, tuple[dict[str, Any], list[Any]]] = {}
+    places = drawing.regions[["x", "y", "z"]].to_numpy()
+    for _, ends, style in drawing.strokes(thickest=11):
+        style["line"]["width"] = 3 * round(style["line"]["width"] / 3)
+        alike.setdefault(repr(style), (style, []))[1].extend([*places[ends].tolist(), [None] * 3])
     lines = [
-        {"type": "scatter3d", **places.iloc[stroke.ends].to_dict("list"), **stroke.style}
-        for stroke in drawing.strokes(thickest=11)
+        {"type": "scatter3d", **dict(zip("xyz", zip(*points[:-1], strict=True), strict=True)), **style}
+        for style, points in alike.values()
     ]
     lines += [{"type": "scatter3d", "x": [None], "y": [None], "z": [None], **entry} for entry in drawing.key]
     nodes = drawing.nodes

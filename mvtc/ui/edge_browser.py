@@ -60,6 +60,7 @@ def show_drawing(
     show_chart(views[chosen](drawing, height), name, is_synthetic, **options)
 
 
+@st.fragment
 def browse(results: Results, choice: EdgeChoice) -> None:
     everything = ranked(results, choice.method, choice.group)
     edges = choice.apply(everything)
