@@ -48,7 +48,7 @@ class Benchmark:
         for key, work in names.items():
             yield (
                 work,
-                f"{1e3 * found[key]:.2f} ms, {found['reference'] / found[key]:,.0f} times faster than R",
+                f"{1e3 * found[key]:.2f} ms, {self.unit / found[key]:,.0f} times faster than R",
                 "2,000" * (key == "fit"),
             )
         yield (

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import outer_folds, paper_settings, reference_seconds, seconds
+from benchmarks.common import outer_folds, paper_settings, seconds
 from mvtc.solvers.sparse import Penalty, solve_mvtc
 from mvtc.solvers.sparse.products import aligned_zeros, expand, project
 from mvtc.study.methods.sparse_mvtc import sparse_problem
@@ -34,7 +34,6 @@ def measure(abide: Path) -> dict[str, float]:
             score_errors.append(np.abs(errors.sum(axis=1)).max())
     data = (problem.X, problem.y, problem.tasks, problem.view_sizes)
     return {
-        "reference": reference_seconds(problem),
         "fit": float(np.mean(times)),
         "cold": float(np.mean(cold_times)),
         "floor": _product_seconds(*problem.X.shape) * float(np.mean(iterations)),

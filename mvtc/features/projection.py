@@ -36,6 +36,8 @@ def _leading(scatter: Floats, n_dimensions: int) -> tuple[Floats, Floats, float]
 
 def reduce_features(X: Floats, n_dimensions: int) -> Reduction:
     """For instances as rows of X."""
+    if X.shape[1] <= min(n_dimensions, len(X)):
+        return Reduction(X.mean(axis=0), np.eye(X.shape[1]), 1.0)
     centred = X - X.mean(axis=0)
     _, vectors, energy = _leading(centred.T @ centred, n_dimensions)
     return Reduction(X.mean(axis=0), np.ascontiguousarray(vectors), energy)

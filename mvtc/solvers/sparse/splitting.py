@@ -10,7 +10,7 @@ from mvtc.solvers.sparse.products import TILE, aligned_zeros
 # About a quarter of what the Newton solver would cost.
 _MAX_ITERATIONS = 2500
 # The movement still to come, in steps of the present size, is taken as _HORIZON × (iterations + _HEAD_START).
-_HORIZON, _HEAD_START = 1.3, 6
+_HORIZON, _HEAD_START = 1.3, 12
 
 
 def suits_splitting(penalty: Penalty) -> bool:
@@ -77,7 +77,7 @@ class Splitting:
         problem = self._data.problem
         tied = min(0.2 + penalty.eta / penalty.gamma / 12, 1)
         determined = min(2.4 * len(problem.X) / problem.X.shape[1], 1) ** 0.45
-        return float(1.7 * tied * determined * np.sqrt(np.mean(problem.y**2))) + 1e-15
+        return float(1.45 * tied * determined * np.sqrt(np.mean(problem.y**2))) + 1e-15
 
     def _losses(self, theta: float) -> Losses:
         if theta not in self._packed:
