@@ -52,7 +52,7 @@ def report(results: Results, person: dict[str, object] | None = None) -> str:
             "edge_method": all_methods()[method].label,
             "edges": edge_table(edges).drop(columns="Screened"),
             "edge_charts": [
-                *(view(drawing, 520) for view in views_for(results.regions).values()),
+                *(view(drawing, 440) for view in views_for(results.regions).values()),
                 edge_figures.lobes(lobe_counts(edges)),
                 edge_figures.stability_curves(stability(folds, results.group_shares(), LIST_LENGTHS)),
             ],
