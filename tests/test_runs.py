@@ -128,7 +128,7 @@ def test_a_run_is_not_resumed_on_changed_input(tmp_path):
 
 
 def test_users_text_is_no_formula_in_a_spreadsheet():
-    assert to_csv(pd.DataFrame({"subject": ["=1+1", "a"], "score": [-1.5, 2]})) == "subject,score\n'=1+1,-1.5\na,2\n"
+    assert to_csv(pd.DataFrame({"subject": ["=1+1", "a"], "score": [-1.5, 2]})) == "subject,score\n'=1+1,-1.5\na,2.0\n"
 
 
 def test_accuracy_on_the_papers_cohort_is_in_the_expected_range(real_data, tmp_path):

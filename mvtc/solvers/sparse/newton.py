@@ -15,7 +15,7 @@ _MAX_ITERATIONS = 200
 _SMOOTHING_CUT = 0.1
 _LEAST_DAMPING, _MOST_DAMPING = 1e-8, 1e-2
 # A pair this close to zero, in units of μ, has its dual strictly inside the unit disc.
-_ZERO_RADIUS = 30.0
+_ZERO_RADIUS = 100.0
 
 System = tuple[Floats, Floats]
 
