@@ -7,13 +7,6 @@ from mvtc.arrays import Floats, Ints
 from mvtc.cohort.phenotypes import SINGLE_SITE
 
 POOLED = "all"
-METRICS = {
-    "acc": "Accuracy",
-    "sen": "Sensitivity",
-    "spe": "Specificity",
-    "bac": "Balanced accuracy",
-    "auc": "AUC",
-}
 
 
 def placements(y: Ints, scores: Floats) -> Floats:

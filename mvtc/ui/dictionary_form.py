@@ -6,8 +6,8 @@ import streamlit as st
 from mvtc.errors import InputError
 from mvtc.runs.settings import Settings, Source
 from mvtc.ui import state
+from mvtc.ui.elements import shown_errors
 from mvtc.ui.sources import typed_path
-from mvtc.ui.text import plain
 from mvtc.ui.training import launch
 
 _DEMO, _COHORT, _FILES = "Synthetic anatomy demo", "The cohort on the Data page", "Files"
@@ -50,7 +50,7 @@ def training_form() -> None:
         changes = {"fixed": next(iter(rows_given), {})} if preset == "quick" else {"candidates": rows_given}
     if not st.button("Train BS-SDL", type="primary", icon=":material/play_arrow:"):
         return
-    try:
+    with shown_errors():
         if source is None:
             raise InputError("Give at least one table, folder or array file.")
         fields = {"analysis": "dictionary", "source": source, "preset": preset, "dictionary": dict(defaults) | changes}
@@ -60,9 +60,6 @@ def training_form() -> None:
         launch(
             settings, f"{source.instances[0].name if source.instances else kind.removeprefix('The ')}, BS-SDL {preset}"
         )
-    except InputError as error:
-        st.error(plain(str(error)), icon=":material/error:")
-    else:
         st.rerun()
 
 
