@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mvtc.ui.server import middleware
+from mvtc.ui.server import middleware, routes
 from mvtc.ui.shell import show
 
 
@@ -23,4 +23,4 @@ def navigate() -> None:
 
 
 # Given a function, Streamlit does not serve pages/ by its own rules when a page is opened first.
-app = st.App(navigate, middleware=middleware())
+app = st.App(navigate, routes=routes(), middleware=middleware())

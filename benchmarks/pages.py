@@ -16,23 +16,27 @@ from mvtc.runs import workspace
 from mvtc.runs.folder import RunFolder
 from tests.browser.driver import Dashboard, Server, launch_chromium
 
-# Resolves with the milliseconds from the user's last input to the figure's next redraw.
+# Resolves with the milliseconds from the user's last input to the first frame painted after the figure has changed.
 _WATCH = """chart => {
     const drawn = () => {
         const plot = document.querySelector(`.st-key-${chart} .js-plotly-plot`);
-        return plot?._fullData && JSON.stringify([plot.layout.title, plot.data.map(t => [t.opacity, t.x?.[0]])]);
+        const traces = plot?.data?.map(trace => [trace.opacity, trace.marker?.opacity, trace.x?.slice(0, 99)]);
+        return plot?._fullData && JSON.stringify([plot.layout.title, traces]);
     };
-    const before = drawn();
+    const before = drawn(), frame = () => new Promise(requestAnimationFrame);
     let acted;
     for (const kind of ["pointerdown", "keydown"])
         addEventListener(kind, event => { if (!(event.clientX < 10)) acted = performance.now() }, true);
-    window.redrawn = new Promise(done => { const timer = setInterval(() => {
-        if (acted && drawn() && drawn() != before) { clearInterval(timer); done(performance.now() - acted) } }, 5);
-        setTimeout(() => done(NaN), 8000) });
+    window.redrawn = (async () => {
+        for (const start = performance.now(); performance.now() < start + 15000; await frame())
+            if (acted && drawn() && drawn() != before) return await frame(), performance.now() - acted;
+        return NaN;
+    })();
 }"""
 
 
 def _redraw_seconds(app: Any, chart: str, act: Callable[[], object]) -> float:
+    app.page.wait_for_timeout(500)
     app.page.evaluate(_WATCH, chart)
     act()
     milliseconds = app.page.evaluate("window.redrawn")
@@ -45,13 +49,13 @@ def _redraw_seconds(app: Any, chart: str, act: Callable[[], object]) -> float:
 def interactions(app: Any) -> dict[str, float]:
     """Median seconds for each kind of interaction on the Connections page."""
     times: dict[str, float] = {}
-    for view in ("3-D brain", "Glass brain"):
+    for view in ("3-D brain", "Glass brain", "Circle", "Matrix"):
         app.open("/connections")
         app.traces("brain")
         app.click(view, "radio")
         app.page.wait_for_timeout(1000)
-        rows = [_redraw_seconds(app, "brain", partial(app.click_cell, row)) for row in (0, 1, 4)]
-        lobes = ("Frontal", "Limbic", "Temporal")
+        rows = [_redraw_seconds(app, "brain", partial(app.click_row, row)) for row in range(7)]
+        lobes = ("Frontal", "Limbic", "Temporal", "Parietal", "Cerebellum")
         filters = [_redraw_seconds(app, "brain", partial(app.choose, "Lobe", lobe)) for lobe in lobes]
         times |= {f"Selection, {view}": median(rows), f"Filter, {view}": median(filters)}
     app.open("/connections")
@@ -78,7 +82,7 @@ def measure(run: Path, how: Callable[[Any], dict[str, float]]) -> dict[str, floa
         os.environ["MVTC_HOME"] = home
         workspace.link(RunFolder(run))
         with Server(Path(home)) as server:
-            return how(Dashboard(launch_chromium(playwright), server.url))
+            return how(Dashboard(launch_chromium(playwright), server.url, checks_figures=False))
 
 
 def launch(environment: dict[str, str]) -> tuple[float, float]:

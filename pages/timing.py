@@ -5,7 +5,8 @@ import streamlit as st
 from mvtc.figures import timing as figures
 from mvtc.runs.enrolment import enrol
 from mvtc.ui import state
-from mvtc.ui.elements import choose_run, finished_runs, require_cohort, run_title, show_chart, show_tabs
+from mvtc.ui.charts import show_chart
+from mvtc.ui.elements import choose_run, finished_runs, require_cohort, run_title, show_tabs
 from mvtc.ui.training import default_name, launch, watch_newest
 
 timed = choose_run("Timing", "timing")

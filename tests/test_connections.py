@@ -1,12 +1,14 @@
 """A planted edge, followed into every view and export."""
 
 import io
+import json
 import re
 import zipfile
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 import pytest
 
 import mvtc
@@ -62,13 +64,20 @@ def test_the_planted_edge_leads_the_table_with_its_names_and_direction(run, meth
 
 
 def figure_of(drawing, name):
-    return views_for(drawing.regions)[name](drawing, 500).figure
+    return go.Figure(json.loads(views_for(drawing.regions)[name](drawing, 500).to_json(False)))
+
+
+def rod_of(drawing, row):
+    """The vertices at both ends of an edge on the 3-D brain, and its colour."""
+    rods = next(mesh for mesh in figure_of(drawing, "3-D brain").data[1:] if drawing.keys[row] in mesh.customdata)
+    own = np.array(rods.customdata) == drawing.keys[row]
+    return np.c_[rods.x, rods.y, rods.z][own].reshape(2, -1, 3), rods.color
 
 
 def test_it_is_drawn_between_its_regions_in_the_colour_of_its_sign(drawing):
-    line = figure_of(drawing, "3-D brain").data[1]
-    assert np.array([line.x, line.y, line.z]).T[:2].tolist() == [RIGHT, LEFT]
-    assert line.line.color == BLUE
+    rings, colour = rod_of(drawing, 0)
+    np.testing.assert_allclose(rings.mean(axis=1), [RIGHT, LEFT], atol=0.06)
+    assert colour == BLUE
 
     glass = figure_of(drawing, "Glass brain")
     line, sides = glass.data[3], {note.text: note.x for note in glass.layout.annotations[:2]}
@@ -94,7 +103,13 @@ def test_the_circle_keeps_hemispheres_apart():
     assert (across[regions["hemisphere"] == "Left"] < 0).all()
 
 
-@pytest.mark.parametrize("name", ["3-D brain", "Glass brain", "Circle"])
+def test_a_selection_thins_the_other_edges_on_the_brain(drawing):
+    selected = replace(drawing, selection=Selection.clicked(drawing.keys[5]))
+    widths = [np.ptp(rod_of(selected, row)[0][0], axis=0).max() for row in range(6)]
+    assert widths[5] > 2 * max(widths[:5])
+
+
+@pytest.mark.parametrize("name", ["Glass brain", "Circle"])
 def test_a_selection_fades_the_other_edges(drawing, name):
     selected = replace(drawing, selection=Selection.clicked(drawing.keys[0]))
     lines = [t for t in figure_of(selected, name).data if t.legendgroup in (BLUE, ORANGE) and not t.name]

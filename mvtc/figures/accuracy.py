@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from mvtc.cohort import DIAGNOSIS_NAMES
 from mvtc.figures.style import (
@@ -28,18 +27,22 @@ def roc_curves(predictions: pd.DataFrame) -> Chart:
     false_alarms = np.linspace(0, 1, 201)
     curves = {str(name): mean_roc(rows, false_alarms) for name, rows in predictions.groupby("method", sort=False)}
     lines = [
-        go.Scatter(
-            x=np.r_[0, false_alarms],
-            y=np.r_[0, curve],
-            name=all_methods()[name].label,
-            mode="lines",
-            line={"color": method_colour(name), "width": 2.5},
-        )
+        {
+            "x": np.r_[0, false_alarms],
+            "y": np.r_[0, curve],
+            "name": all_methods()[name].label,
+            "mode": "lines",
+            "line": {"color": method_colour(name), "width": 2.5},
+        }
         for name, curve in curves.items()
     ]
-    chance = go.Scatter(
-        x=[0, 1], y=[0, 1], mode="lines", line={"color": GREY, "dash": "dot", "width": 1}, showlegend=False
-    )
+    chance = {
+        "x": [0, 1],
+        "y": [0, 1],
+        "mode": "lines",
+        "line": {"color": GREY, "dash": "dot", "width": 1},
+        "showlegend": False,
+    }
     return chart(
         [chance, *lines],
         pd.DataFrame({"false_positive_rate": false_alarms, **curves}),

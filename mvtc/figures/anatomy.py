@@ -7,9 +7,9 @@ from math import comb
 from pathlib import Path
 
 import numpy as np
-from scipy.spatial import ConvexHull
 
 from mvtc.arrays import Floats, Ints
+from mvtc.figures.solids import hull
 
 # fsaverage5's first vertices are those of the next coarser mesh, which is light enough to redraw at once.
 _COARSE_VERTICES = 2562
@@ -29,13 +29,7 @@ def cortex() -> tuple[Floats, Ints]:
     vertices = [meshes["pial"].parts[side].coordinates[:_COARSE_VERTICES] for side in ("left", "right")]
     spheres.append(spheres[0][:162])
     vertices.append(spheres[2] / 100 * _CEREBELLUM_RADII + _CEREBELLUM_CENTRE)
-    faces = []
-    for number, sphere in enumerate(spheres):
-        triangles = ConvexHull(sphere).simplices
-        # Lighting needs every triangle wound the same way.
-        is_inward = np.linalg.det(sphere[triangles]) < 0
-        triangles[is_inward] = triangles[is_inward, ::-1]
-        faces.append(triangles + number * _COARSE_VERTICES)
+    faces = [hull(sphere) + number * _COARSE_VERTICES for number, sphere in enumerate(spheres)]
     return np.vstack(vertices).astype(np.float32), np.vstack(faces).astype(np.uint16)
 
 

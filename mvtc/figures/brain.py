@@ -1,58 +1,39 @@
 """Edges on a rotatable brain."""
 
 import textwrap
+from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from mvtc.arrays import Floats, Ints
 from mvtc.figures.anatomy import cortex
 from mvtc.figures.drawing import Drawing
-from mvtc.figures.style import GREY, Chart, chart, escaped
+from mvtc.figures.solids import balls, rods
+from mvtc.figures.style import BLUE, GREY, ORANGE, Chart, chart, escaped
 
 # More names than this hide each other; the rest show under the pointer.
 _NAMED_EDGES, _MOST_NAMES = 4, 12
 _NAME_WIDTH, _NAME_SPACING = 17, 52
 # The scene, and the height of the picture, in millimetres.
-_BOX, _VIEW_MM = {"x": (-80, 80), "y": (-112, 76), "z": (-70, 90)}, 225
+_BOX, _VIEW_MM = {"x": (-80, 80), "y": (-112, 76), "z": (-70, 90)}, 205
 
 
 def brain(drawing: Drawing, height: int = 500) -> Chart:
-    vertices, faces = cortex()
-    surface = {
-        "type": "mesh3d",
-        **dict(zip("xyz", vertices.T, strict=True)),
-        **dict(zip("ijk", faces.T, strict=True)),
-        "color": "#aab0b8",
-        "opacity": 0.1,
-        "hoverinfo": "skip",
-    }
-    # Each 3-D trace is costly to draw, so edges of like colour, opacity and width share one.
-    alike: dict[str, tuple[dict[str, Any], list[Any]]] = {}
-    places = drawing.regions[["x", "y", "z"]].to_numpy()
-    for _, ends, style in drawing.strokes(thickest=11):
-        style["line"]["width"] = 3 * round(style["line"]["width"] / 3)
-        alike.setdefault(repr(style), (style, []))[1].extend([*places[ends].tolist(), [None] * 3])
-    lines = [
-        {"type": "scatter3d", **dict(zip("xyz", zip(*points[:-1], strict=True), strict=True)), **style}
-        for style, points in alike.values()
+    places, nodes = drawing.regions[["x", "y", "z"]].to_numpy(), drawing.nodes
+    # Edges that are not selected thin down, as translucent ones would be lost in the cortex.
+    radii = np.where(drawing.is_faded, 0.25, 0.6 + 1.1 * np.maximum(drawing.sizes, drawing.is_selected))
+    vertices, triangles = rods(*places[drawing.ends.T], radii)
+    edges = [
+        _solids(vertices[own], triangles, np.array(drawing.keys)[own], np.array(drawing.captions)[own])
+        | {"color": colour, "name": name, "showlegend": True}
+        for name, colour in zip(drawing.legend, (ORANGE, BLUE), strict=True)
+        if (own := drawing.colours == colour).any()
     ]
-    lines += [{"type": "scatter3d", "x": [None], "y": [None], "z": [None], **entry} for entry in drawing.key]
-    nodes = drawing.nodes
-    dots = {
-        "type": "scatter3d",
-        **{name: nodes[name].tolist() for name in "xyz"},
-        "mode": "markers",
-        "marker": {
-            "size": (8 + 2 * nodes["degree"].clip(upper=5)).tolist(),
-            "color": GREY,
-            "opacity": 1,
-            "line": {"width": 0},
-        },
-        "hovertext": nodes["caption"].tolist(),
-        "hoverinfo": "text",
-        "showlegend": False,
-    }
+    radii = 2.2 + 0.5 * nodes["degree"].clip(upper=4).to_numpy() + 1.2 * nodes["is_selected"].to_numpy()
+    dots = _solids(*balls(places[nodes.index], radii), nodes["key"], nodes["caption"]) | {"color": GREY}
     named_edges = drawing.ends[drawing.is_selected] if drawing.is_selected.any() else drawing.ends[:_NAMED_EDGES]
     names = _names(nodes.loc[np.unique(named_edges)[:_MOST_NAMES]], height)
     scene = {
@@ -63,7 +44,34 @@ def brain(drawing: Drawing, height: int = 500) -> Chart:
         "annotations": names,
     }
     # A constant uirevision keeps the angle that the user has turned it to.
-    return chart([surface, *lines, dots], drawing.numbers, drawing.title, height, scene=scene, uirevision="brain")
+    layout = {"scene": scene, "uirevision": "brain", "showlegend": True}
+    return chart([_surface(), *edges, dots], drawing.numbers, drawing.title, height, **layout)
+
+
+@cache
+def _surface() -> dict[str, Any]:
+    vertices, triangles = cortex()
+    return _mesh(vertices[None], triangles) | {"color": "#aab0b8", "opacity": 0.1, "hoverinfo": "skip"}
+
+
+def _mesh(vertices: Floats, triangles: Ints) -> dict[str, Any]:
+    """One trace of solids, (n_solids, n_vertices, 3), that are alike in their triangles."""
+    n_solids, n_vertices, _ = vertices.shape
+    faces = (triangles + n_vertices * np.arange(n_solids)[:, None, None]).reshape(-1, 3).astype(np.uint16)
+    points = vertices.reshape(-1, 3).round(1).astype(np.float32)
+    return {"type": "mesh3d", **dict(zip("xyzijk", (*points.T.copy(), *faces.T.copy()), strict=True))}
+
+
+def _solids(vertices: Floats, triangles: Ints, keys: Iterable[str], captions: Iterable[str]) -> dict[str, Any]:
+    """Solids that show their caption under the pointer, and report their key when clicked."""
+    keys, captions = (np.repeat(list(texts), vertices.shape[1]).tolist() for texts in (keys, captions))
+    lighting = {"ambient": 0.9, "diffuse": 0.5, "fresnel": 0, "specular": 0.2}
+    return _mesh(vertices, triangles) | {
+        "customdata": keys,
+        "hovertext": captions,
+        "hoverinfo": "text",
+        "lighting": lighting,
+    }
 
 
 def _names(named: pd.DataFrame, height: int) -> list[dict[str, Any]]:

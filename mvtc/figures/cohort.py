@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from mvtc.arrays import Floats
 from mvtc.cohort import DIAGNOSIS_NAMES, Cohort
@@ -13,9 +12,14 @@ def subjects_by_site(cohort: Cohort) -> Chart:
     counts = cohort.counts()
     totals = counts.drop(columns="sex").groupby("site").sum()
     bars = [
-        go.Bar(
-            y=escaped(totals.index), x=totals[name], name=name, orientation="h", marker_color=DIAGNOSIS_COLOURS[code]
-        )
+        {
+            "type": "bar",
+            "y": escaped(totals.index),
+            "x": totals[name],
+            "name": name,
+            "orientation": "h",
+            "marker": {"color": DIAGNOSIS_COLOURS[code]},
+        }
         for code, name in DIAGNOSIS_NAMES.items()
     ]
     height = max(300, 110 + 20 * len(totals))
@@ -26,7 +30,13 @@ def ages(subjects: pd.DataFrame) -> Chart:
     years = np.floor(subjects["age"]).astype(int)
     counts = pd.crosstab(years, subjects["diagnosis"]).reindex(columns=list(DIAGNOSIS_NAMES), fill_value=0)
     bars = [
-        go.Bar(x=counts.index, y=counts[code], name=name, marker_color=DIAGNOSIS_COLOURS[code])
+        {
+            "type": "bar",
+            "x": counts.index,
+            "y": counts[code],
+            "name": name,
+            "marker": {"color": DIAGNOSIS_COLOURS[code]},
+        }
         for code, name in DIAGNOSIS_NAMES.items()
     ]
     numbers = counts.rename(columns=DIAGNOSIS_NAMES).reset_index()
@@ -37,16 +47,17 @@ def ages(subjects: pd.DataFrame) -> Chart:
 
 def matrix(values: Floats, regions: pd.DataFrame, title: str) -> Chart:
     names = escaped(regions["name"])
-    heat = go.Heatmap(
-        z=values.astype(np.float32),
-        x=names,
-        y=names,
-        zmin=-1,
-        zmax=1,
-        colorscale=DIVERGING,
-        colorbar=colour_bar("Correlation"),
-        hovertemplate="%{y}<br>%{x}<br>%{z:.2f}<extra></extra>",
-    )
+    heat = {
+        "type": "heatmap",
+        "z": values.astype(np.float32),
+        "x": names,
+        "y": names,
+        "zmin": -1,
+        "zmax": 1,
+        "colorscale": DIVERGING,
+        "colorbar": colour_bar("Correlation"),
+        "hovertemplate": "%{y}<br>%{x}<br>%{z:.2f}<extra></extra>",
+    }
     numbers = pd.DataFrame(values, regions["label"], regions["label"]).reset_index()
     sides = {"showticklabels": False, "constrain": "domain", "showgrid": False}
     layout = {"xaxis": axis("Region", **sides), "yaxis": categories("Region", scaleanchor="x", **sides)}
@@ -54,16 +65,17 @@ def matrix(values: Floats, regions: pd.DataFrame, title: str) -> Chart:
 
 
 def series(scores: Floats, regions: pd.DataFrame) -> Chart:
-    heat = go.Heatmap(
-        z=scores.T.astype(np.float32),
-        x0=1,
-        y=escaped(regions["name"]),
-        zmin=-3,
-        zmax=3,
-        colorscale=DIVERGING,
-        colorbar=colour_bar("Signal, z-score"),
-        hovertemplate="%{y}<br>Volume %{x}: %{z:.2f}<extra></extra>",
-    )
+    heat = {
+        "type": "heatmap",
+        "z": scores.T.astype(np.float32),
+        "x0": 1,
+        "y": escaped(regions["name"]),
+        "zmin": -3,
+        "zmax": 3,
+        "colorscale": DIVERGING,
+        "colorbar": colour_bar("Signal, z-score"),
+        "hovertemplate": "%{y}<br>Volume %{x}: %{z:.2f}<extra></extra>",
+    }
     layout = {"xaxis": axis("Volume"), "yaxis": categories("Region", showticklabels=False)}
     return chart(
         [heat], pd.DataFrame(scores, columns=regions["label"]), "Each region's signal over time", 340, **layout

@@ -1,6 +1,5 @@
 """What the views of a set of edges have in common."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -40,14 +39,6 @@ def clickable(points: Array, keys: list[str], captions: list[str], marker: dict[
     }
 
 
-class Stroke(NamedTuple):
-    """How one edge is drawn. `style` is arguments for any Plotly line trace."""
-
-    row: int
-    ends: list[int]
-    style: dict[str, Any]
-
-
 @dataclass(frozen=True, eq=False)
 class Drawing:
     """Edges to draw, with the columns view, edge, region1, region2, and `value` for their sign and thickness."""
@@ -70,8 +61,12 @@ class Drawing:
         return np.asarray((self.ends == self.selection.region).any(axis=1))
 
     @cached_property
+    def is_faded(self) -> Array:
+        return np.asarray(~self.is_selected & self.is_selected.any())
+
+    @cached_property
     def opacities(self) -> Floats:
-        return np.where(self.is_selected | (not self.is_selected.any()), 0.95, 0.16)
+        return np.where(self.is_faded, 0.16, 0.95)
 
     @cached_property
     def colours(self) -> Array:
@@ -91,15 +86,6 @@ class Drawing:
             for (first, second), view, value in zip(self.ends, self.edges["view"], self.edges["value"], strict=True)
         ]
 
-    def strokes(self, thickest: float) -> Iterator[Stroke]:
-        """Every edge, the selected ones last so that they lie on top."""
-        for row in np.argsort(self.is_selected, kind="stable"):
-            line = {"color": self.colours[row], "width": thickest * (0.25 + 0.75 * self.sizes[row])}
-            style = {"mode": "lines", "line": line, "opacity": self.opacities[row], "hoverinfo": "skip"}
-            yield Stroke(
-                int(row), self.ends[row].tolist(), style | {"showlegend": False, "legendgroup": self.colours[row]}
-            )
-
     @property
     def key(self) -> list[dict[str, Any]]:
         """The legend's two entries, as styles for empty traces."""
@@ -110,10 +96,11 @@ class Drawing:
 
     @cached_property
     def nodes(self) -> pd.DataFrame:
-        """The regions that the edges touch, by index, with degree, colour, caption and whether they are selected."""
+        """The regions that the edges touch, by index, with key, degree, colour, caption and whether selected."""
         indices, degrees = np.unique(self.ends, return_counts=True)
         nodes = self.regions.iloc[indices]
         return nodes.assign(
+            key=[f"region {index}" for index in indices],
             degree=degrees,
             colour=nodes["lobe"].map(lobe_colour),
             caption=escaped(nodes["name"]),
@@ -123,9 +110,12 @@ class Drawing:
     def flat_traces(self, paths: Floats, places: list[Floats]) -> list[dict[str, Any]]:
         """Lines along paths (n_edges, n_panels, n_points, 2), with dots to click on: mid-edge, and at `places`."""
         broken = np.pad(paths, ((0, 0), (0, 0), (0, 1), (0, 0)), constant_values=np.nan).round(3)
+        # The selected edges come last, so that they lie on top.
         lines = [
-            {"x": broken[row, ..., 0].ravel().tolist(), "y": broken[row, ..., 1].ravel().tolist(), **style}
-            for row, _, style in self.strokes(thickest=5)
+            {"x": broken[row, ..., 0].ravel().tolist(), "y": broken[row, ..., 1].ravel().tolist(), "mode": "lines"}
+            | {"line": {"color": self.colours[row], "width": 1.25 + 3.75 * self.sizes[row]}, "hoverinfo": "skip"}
+            | {"opacity": self.opacities[row], "showlegend": False, "legendgroup": self.colours[row]}
+            for row in np.argsort(self.is_selected, kind="stable")
         ]
         n_panels, n_points = paths.shape[1:3]
         middles = paths[:, :, [(n_points - 1) // 2, n_points // 2]].mean(axis=2).swapaxes(0, 1).reshape(-1, 2)
@@ -137,13 +127,12 @@ class Drawing:
             "opacity": 1,
             "line": {"width": 0.8, "color": "white"},
         }
-        node_keys = [f"region {index}" for index in nodes.index]
         node_places = np.vstack([points[nodes.index] for points in places])
         return [
             *lines,
             *({"x": [None], "y": [None], **entry} for entry in self.key),
             clickable(middles, self.keys * n_panels, self.captions * n_panels, marker),
-            clickable(node_places, node_keys * n_panels, nodes["caption"].tolist() * n_panels, node_marker),
+            clickable(node_places, nodes["key"].tolist() * n_panels, nodes["caption"].tolist() * n_panels, node_marker),
         ]
 
     @cached_property

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from mvtc.arrays import Floats
 from mvtc.cohort import DIAGNOSIS_NAMES
@@ -19,18 +18,26 @@ def group_ranges(subjects: pd.DataFrame, groups: Sequence[Group]) -> Chart:
     names = [*labels(groups), "Left out"][: max(len(groups), rows.max() + 1)]
     sizes = np.bincount(rows, minlength=len(names))
     low, high = np.clip([group.ages for group in groups], subjects["age"].min() - 0.5, subjects["age"].max() + 0.5).T
-    bands = go.Bar(base=low, x=high - low, orientation="h", marker_color=FAINT, showlegend=False, hoverinfo="skip")
+    bands = {
+        "type": "bar",
+        "base": low,
+        "x": high - low,
+        "orientation": "h",
+        "marker": {"color": FAINT},
+        "showlegend": False,
+        "hoverinfo": "skip",
+    }
     jittered = rows + np.random.default_rng(0).uniform(-0.25, 0.25, len(rows))
     dots = [
-        go.Scatter(
-            x=subjects["age"][members],
-            y=jittered[members],
-            text=escaped(subjects.index[members]),
-            name=name,
-            mode="markers",
-            marker={"color": DIAGNOSIS_COLOURS[code], "size": 5},
-            hovertemplate="%{text}, %{x:.1f} years",
-        )
+        {
+            "x": subjects["age"][members],
+            "y": jittered[members],
+            "text": escaped(subjects.index[members]),
+            "name": name,
+            "mode": "markers",
+            "marker": {"color": DIAGNOSIS_COLOURS[code], "size": 5},
+            "hovertemplate": "%{text}, %{x:.1f} years",
+        }
         for code, name in DIAGNOSIS_NAMES.items()
         for members in [(subjects["diagnosis"] == code).to_numpy()]
     ]
@@ -44,14 +51,15 @@ def group_ranges(subjects: pd.DataFrame, groups: Sequence[Group]) -> Chart:
 
 
 def similarities(values: Floats, names: list[str]) -> Chart:
-    heat = go.Heatmap(
-        z=np.where(np.eye(len(values), dtype=bool), np.nan, values),
-        x=escaped(names),
-        y=escaped(names),
-        colorscale=SEQUENTIAL,
-        colorbar=colour_bar("Similarity c"),
-        hovertemplate="%{y} and %{x}: %{z:.3f}<extra></extra>",
-    )
+    heat = {
+        "type": "heatmap",
+        "z": np.where(np.eye(len(values), dtype=bool), np.nan, values),
+        "x": escaped(names),
+        "y": escaped(names),
+        "colorscale": SEQUENTIAL,
+        "colorbar": colour_bar("Similarity c"),
+        "hovertemplate": "%{y} and %{x}: %{z:.3f}<extra></extra>",
+    }
     numbers = pd.DataFrame(values, pd.Index(names, name="group "), names).reset_index()
     layout = {"xaxis": axis(type="category", showgrid=False), "yaxis": categories(showgrid=False)}
     return chart([heat], numbers, "How alike the groups' connectivity is", 480, **layout)

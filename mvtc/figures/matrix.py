@@ -22,12 +22,12 @@ def edge_matrix(drawing: Drawing, height: int = 500) -> Chart:
         "opacity": drawing.opacities,
         "size": side * (0.6 + 0.4 * drawing.sizes),
     }
-    diagonal, keys = np.repeat(np.arange(len(nodes))[:, None], 2, axis=1), [f"region {index}" for index in nodes.index]
+    diagonal = np.repeat(np.arange(len(nodes))[:, None], 2, axis=1)
     traces = [
         clickable(cells, drawing.keys, drawing.captions, squares),
         clickable(
             diagonal,
-            keys,
+            nodes["key"].tolist(),
             nodes["caption"].tolist(),
             {"color": nodes["colour"], "size": side * (0.6 + 0.4 * nodes["is_selected"]), "opacity": 1},
         ),

@@ -2,7 +2,6 @@
 
 from jinja2 import Environment
 from markupsafe import Markup
-from plotly.io import to_json
 from plotly.offline import get_plotlyjs
 
 from mvtc.figures import accuracy
@@ -27,8 +26,7 @@ def report(results: Results, person: dict[str, object] | None = None) -> str:
     """`person` adds a section on one subject: its `summary` sentences and `charts`."""
 
     def embedded(chart: Chart) -> Markup:
-        # Plotly's JSON escapes angle brackets, so users' text cannot close the script.
-        return Markup(to_json(chart.labelled(results.synthetic)))
+        return Markup(chart.to_json(results.synthetic))
 
     predictions, first = results.predictions, results.settings.methods[0]
     table = comparison(predictions, first)

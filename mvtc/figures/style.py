@@ -2,11 +2,12 @@
 
 import html
 from collections.abc import Iterable
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
-import plotly.graph_objects as go
+from plotly.io.json import to_json_plotly
 
 from mvtc.cohort import ASD, CONTROL
 
@@ -34,6 +35,26 @@ PLANE: dict[str, Any] = {
     "yaxis": {"visible": False, "fixedrange": True, "scaleanchor": "x"},
     "hovermode": "closest",
 }
+_AXIS = {
+    "gridcolor": FAINT,
+    "zerolinecolor": FAINT,
+    "automargin": True,
+    "title": {"font": {"size": 13}, "standoff": 10},
+}
+# It suits any background. The page adds its theme's text colour and typeface.
+_TEMPLATE = {
+    "layout": {
+        "font": {"size": 12},
+        "title": {"font": {"weight": 600}},
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "colorway": CATEGORY_COLOURS,
+        "xaxis": _AXIS | {"showgrid": False, "zeroline": False},
+        "yaxis": _AXIS | {"ticklabelstandoff": 4},
+        "legend": {"bgcolor": "rgba(0,0,0,0)"},
+        "hoverlabel": {"bordercolor": GREY},
+        "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": GREY, "activecolor": TEAL},
+    }
+}
 _METHOD_COLOURS = {
     "bs-sdl": TEAL,
     "kernel-mvmt": "#ddb310",
@@ -57,16 +78,24 @@ def escaped(texts: Iterable[Any]) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """A figure and the numbers behind it."""
+    """A figure in Plotly's schema, and the numbers behind it.
 
-    figure: go.Figure
+    Plotly's objects are slow to build, so these are plain dictionaries. The browser tests validate them.
+    """
+
+    traces: list[dict[str, Any]]
+    layout: dict[str, Any]
     numbers: pd.DataFrame
 
-    def labelled(self, is_synthetic: bool) -> go.Figure:
-        """The figure, its title saying so if the data are synthetic, since pictures travel without their page."""
-        if is_synthetic and not self.figure.layout.title.text.endswith("(synthetic)"):
-            self.figure.layout.title.text += " (synthetic)"
-        return self.figure
+    def to_json(self, is_synthetic: bool, is_large: bool = False) -> str:
+        """Its title says if the data are synthetic, since pictures travel without their page."""
+        layout = deepcopy(self.layout)
+        layout["title"]["text"] += " (synthetic)" * is_synthetic
+        if is_large:
+            layout["title"]["font"], layout["legend"]["font"] = {"size": 20}, {"size": 16}
+            layout["margin"]["t"] += 14
+        # This escapes angle brackets, so users' text cannot close a report's script.
+        return str(to_json_plotly({"data": self.traces, "layout": layout}, engine="orjson"))
 
 
 def chart(traces: Iterable[Any], numbers: pd.DataFrame, title: str, height: int = 340, **layout: Any) -> Chart:
@@ -84,9 +113,9 @@ def chart(traces: Iterable[Any], numbers: pd.DataFrame, title: str, height: int 
         "margin": {"l": 8, "r": 8, "t": 60, "b": 8},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "hoverlabel": {"namelength": -1},
-        "template": {},
+        "template": _TEMPLATE,
     }
-    return Chart(go.Figure(list(traces), base | layout), numbers)
+    return Chart(list(traces), base | layout, numbers)
 
 
 def axis(title: str = "", **options: Any) -> dict[str, Any]:

@@ -10,7 +10,8 @@ from mvtc.study.methods import BASELINE, DEFAULT_METHODS, all_methods
 from mvtc.study.metrics import POOLED, metrics_table
 from mvtc.study.statistics import comparison, lead
 from mvtc.ui import state
-from mvtc.ui.elements import download_table, finished_runs, missing, run_title, show_chart
+from mvtc.ui.charts import show_chart
+from mvtc.ui.elements import download_table, finished_runs, missing, run_title
 
 ENSEMBLE = "sparse-mvtc-e"
 

@@ -9,7 +9,8 @@ from mvtc.cohort.summary import flags, imbalances
 from mvtc.features.connectivity import high_order, pearson
 from mvtc.figures import cohort as figures
 from mvtc.ui import state
-from mvtc.ui.elements import download_table, show_chart
+from mvtc.ui.charts import show_chart
+from mvtc.ui.elements import download_table
 from mvtc.ui.text import plain
 
 

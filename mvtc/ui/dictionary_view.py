@@ -13,7 +13,8 @@ from mvtc.runs.results import Results
 from mvtc.study.methods import all_methods
 from mvtc.study.statistics import split_summary
 from mvtc.ui import state
-from mvtc.ui.elements import download_table, show_chart
+from mvtc.ui.charts import show_chart
+from mvtc.ui.elements import download_table
 from mvtc.ui.text import plain, slug
 
 _N_ATOMS_SHOWN = 3

@@ -12,9 +12,9 @@ from mvtc.runs.results import Results
 from mvtc.solvers.sparse import Penalty
 from mvtc.study.ranking import LIST_LENGTHS, group_weights, stability
 from mvtc.ui import state
+from mvtc.ui.charts import show_chart
 from mvtc.ui.edge_browser import show_drawing
 from mvtc.ui.edge_filters import EdgeChoice, ranked
-from mvtc.ui.elements import show_chart
 from mvtc.ui.model_settings import PENALTIES
 from mvtc.ui.training import launch
 

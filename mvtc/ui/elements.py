@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import pandas as pd
 import streamlit as st
@@ -11,7 +11,6 @@ import streamlit as st
 from mvtc.errors import InputError
 from mvtc.features import ConnectivityCohort
 from mvtc.figures.report import report
-from mvtc.figures.style import Chart
 from mvtc.runs import workspace
 from mvtc.runs.export import bundle
 from mvtc.runs.folder import RunFolder
@@ -133,23 +132,3 @@ def download_table(table: pd.DataFrame, name: str, is_synthetic: bool, label: st
         icon=":material/download:",
         on_click="ignore",
     )
-
-
-def show_chart(chart: Chart, name: str, is_synthetic: bool, **options: Any) -> Any:
-    """A figure, with its numbers to download. When presenting, it is in large type and without controls."""
-    is_presenting = state.is_presenting()
-    picture = {"filename": name, "scale": 3, "format": st.session_state.get(state.PICTURE_FORMAT, "PNG").lower()}
-    config = {"displaylogo": False, "toImageButtonOptions": picture, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
-    options.setdefault("key", f"chart:{name}")
-    figure = chart.labelled(is_synthetic)
-    if is_presenting:
-        figure.update_layout(title_font_size=20, legend_font_size=16, margin_t=figure.layout.margin.t + 14)
-    with st.container(gap=None, key=name):
-        event = st.plotly_chart(
-            figure,
-            config=config | ({"displayModeBar": False} if is_presenting else {}),
-            **options,
-        )
-        if not is_presenting:
-            download_table(chart.numbers, name, is_synthetic)
-    return event

@@ -21,7 +21,8 @@ from mvtc.study.groups import (
 )
 from mvtc.study.similarity import group_similarities
 from mvtc.ui import state
-from mvtc.ui.elements import download_table, show_chart
+from mvtc.ui.charts import show_chart
+from mvtc.ui.elements import download_table
 from mvtc.ui.text import plain
 
 _KINDS = {"auto": "Automatic", "table1": "The paper's Table I", "own": "Edited by hand"}

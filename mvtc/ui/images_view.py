@@ -14,7 +14,7 @@ from mvtc.runs.settings import Settings, Source
 from mvtc.runs.storage import read_arrays
 from mvtc.study.options import Analysis
 from mvtc.ui import state
-from mvtc.ui.elements import show_chart
+from mvtc.ui.charts import show_chart
 from mvtc.ui.sources import typed_path
 from mvtc.ui.text import plain
 from mvtc.ui.training import launch

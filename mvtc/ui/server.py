@@ -5,6 +5,8 @@ from pathlib import Path
 
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.routing import BaseRoute, Mount
+from starlette.staticfiles import StaticFiles
 from streamlit import config
 from streamlit.web.cli import main as streamlit_command
 
@@ -21,6 +23,11 @@ def middleware() -> list[Middleware]:
     """Checks how the server was started, and every request's Host header, as Streamlit does only for WebSockets."""
     _check_sharing(config.get_option("server.address"))
     return [Middleware(TrustedHostMiddleware, allowed_hosts=config.get_option("server.allowedHosts") or ["localhost"])]
+
+
+def routes() -> list[BaseRoute]:
+    """Plotly's script comes from its Python package, so that pages work offline."""
+    return [Mount("/plotly", StaticFiles(packages=[("plotly", "package_data")]))]
 
 
 def _check_sharing(address: str | None) -> None:

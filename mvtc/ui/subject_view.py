@@ -15,8 +15,8 @@ from mvtc.figures.views import views_for
 from mvtc.runs.results import Results
 from mvtc.runs.scoring import Scored, read_scan, score_member, score_people
 from mvtc.ui import state
+from mvtc.ui.charts import show_chart
 from mvtc.ui.edge_browser import show_drawing
-from mvtc.ui.elements import show_chart
 from mvtc.ui.text import plain, slug
 
 _ANOTHER_SITE = "Another site"

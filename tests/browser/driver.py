@@ -1,14 +1,25 @@
 """A real server, and a browser that uses it as a person would."""
 
+import json
 import os
 import socket
 import subprocess
 import sys
 import time
+from functools import cache
 
+import plotly.graph_objects as go
 from playwright.sync_api import expect
 
 from mvtc.bootstrap import system_chromium
+
+FIGURES = "() => [...document.querySelectorAll('.chart')].flatMap(plot => plot.latest?.figure ?? [])"
+
+
+@cache
+def check_schema(figure):
+    """Plotly's script ignores what its schema does not have, so a misspelt attribute would go unnoticed."""
+    go.Figure(json.loads(figure))
 
 
 def launch_chromium(playwright):
@@ -49,7 +60,8 @@ class Server:
 
 
 class Dashboard:
-    def __init__(self, chromium, url):
+    def __init__(self, chromium, url, checks_figures=True):
+        self.checks_figures = checks_figures
         self.page = chromium.new_context(viewport={"width": 1280, "height": 720}, base_url=url).new_page()
         self.page.set_default_timeout(40_000)
         self.foreign_requests = []
@@ -61,6 +73,9 @@ class Dashboard:
         self.page.wait_for_timeout(350)
         self.page.wait_for_selector("[data-testid=stApp][data-test-script-state=notRunning]")
         expect(self.page.get_by_test_id("stException")).to_have_count(0, timeout=1)
+        expect(self.page.get_by_text("BidiComponent Error")).to_have_count(0, timeout=1)
+        for figure in self.page.evaluate(FIGURES) if self.checks_figures else []:
+            check_schema(figure)
 
     def open(self, path="/"):
         self.page.goto(path)
@@ -91,15 +106,10 @@ class Dashboard:
 
     def has_cell(self, text):
         """Tables are drawn on a canvas, with their cells repeated for screen readers."""
-        expect(self.page.locator("[role=gridcell]", has_text=text).first).to_be_attached()
+        expect(self.page.locator("td", has_text=text).first).to_be_attached()
 
-    def click_cell(self, row):
-        table = self.page.get_by_test_id("stDataFrame").first
-        expect(table.locator("[role=gridcell]").first).to_be_attached()
-        position = {"x": 120, "y": 35 + 28 * row + 14}
-        table.hover(position=position)
-        self.page.wait_for_timeout(300)
-        table.click(position=position, delay=50)
+    def click_row(self, row):
+        self.page.locator("tr[data-key]").nth(row).click()
         self.settle()
 
     def traces(self, chart):

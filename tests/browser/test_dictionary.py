@@ -9,7 +9,7 @@ def test_from_the_demo_to_loadings_and_atoms(app):
     app.shows("67% of the blocks' loadings are exactly zero")
     app.shows("Synthetic data")
     app.shows("Block 3")
-    assert [trace["type"] for trace in app.traces("loadings")].count("heatmap") == 4
+    assert [trace.get("type") for trace in app.traces("loadings")].count("heatmap") == 4
     app.click("Atoms", "tab")
     app.shows("peak at (52, -14, -12) mm")
     app.click("Download atoms as NIfTI")

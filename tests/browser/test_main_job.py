@@ -25,7 +25,7 @@ def test_three_clicks_to_the_demos_connectome_then_real_data(app, request):
         app.click(button)
     app.shows("Synthetic data")
     app.has_cell("Right amygdala")
-    assert {trace["type"] for trace in app.traces("brain")} == {"mesh3d", "scatter3d"}
+    assert {trace.get("type") for trace in app.traces("brain")} == {"mesh3d"}
 
     real_data = request.getfixturevalue("real_data")
     app.go("Data")

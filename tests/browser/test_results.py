@@ -60,10 +60,12 @@ def test_a_selection_follows_from_the_table_and_a_drawing_into_every_view(app, r
         return [t for t in app.traces("brain") if t.get("mode") == "lines" and t.get("opacity", 0) > 0.5]
 
     app.open("/connections")
-    app.click_cell(row=0)
+    app.click_row(0)
     app.shows("Right precentral gyrus and left middle frontal gyrus")
     app.shows("weaker in ASD")
-    assert [line["x"] for line in bright_lines()] == [[40.4, run.regions["x"][6]]]
+    expect(app.page.get_by_role("button", pressed=True)).to_contain_text("Right precentral gyrus")
+    app.click("Glass brain", "radio")
+    assert [line["x"][:2] for line in bright_lines()] == [[40.4, run.regions["x"][6]]]
     for detail, text in {
         "Over age": "Females, over age",
         "By site": "values by site",
@@ -85,6 +87,36 @@ def test_a_selection_follows_from_the_table_and_a_drawing_into_every_view(app, r
         app.shows(text)
     app.page.get_by_text("Present", exact=True).click()
     expect(app.page.get_by_role("combobox", name="Hemisphere")).to_have_count(0)
+
+
+def test_the_brain_keeps_its_angle_and_takes_a_click_but_not_a_turn(app, run):
+    app.open("/connections")
+    app.traces("brain")
+    plot, mouse = app.page.locator(".st-key-brain .js-plotly-plot"), app.page.mouse
+    app.click_row(0)
+    # The line from a name ends at its region.
+    x, y = plot.locator(".annotation-arrow-g path").first.evaluate(
+        "line => { const end = line.getPointAtLength(1e4).matrixTransform(line.getScreenCTM()); return [end.x, end.y] }"
+    )
+    mouse.move(x, y, steps=3)
+    plot.locator(".hovertext").wait_for()
+    mouse.click(x, y, delay=300)
+    expect(app.page.get_by_text("As it was picked from thousands")).to_have_count(0)
+    region = app.page.get_by_role("heading", level=3).inner_text()
+    assert region in ("Right precentral gyrus", "Left middle frontal gyrus")
+
+    def eye():
+        return plot.evaluate("plot => plot._fullLayout.scene._scene.getCamera().eye")
+
+    mouse.down()
+    mouse.move(x + 90, y + 30, steps=5)
+    mouse.up()
+    app.settle()
+    expect(app.page.get_by_role("heading", level=3)).to_have_text(region)
+    turned = eye()
+    assert abs(turned["y"]) > 0.8
+    app.choose("Direction", "Weaker")
+    assert eye() == pytest.approx(turned, abs=0.4)
 
 
 def test_live_exploration_turns_into_a_nested_run(app, run):

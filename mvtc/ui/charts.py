@@ -1,0 +1,38 @@
+"""Figures on a page."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from mvtc.figures.style import Chart
+from mvtc.resources import DATA_FOLDER
+from mvtc.ui import state
+from mvtc.ui.elements import download_table
+
+_SCRIPT = (DATA_FOLDER / "chart.js").read_text(encoding="utf-8")
+_UNUSED_BUTTONS = ["select2d", "lasso2d", "autoScale2d", "resetCameraLastSave3d", "orbitRotation", "sendChartToCloud"]
+
+
+def show_chart(chart: Chart, name: str, is_synthetic: bool, on_click: Callable[[str], None] | None = None) -> None:
+    """A figure, with its numbers to download. When presenting, it is in large type and without controls.
+
+    `on_click` is given the custom data of the point that was clicked.
+    """
+    is_presenting, key = state.is_presenting(), f"chart {name}"
+    picture = {"filename": name, "scale": 3, "format": st.session_state.get(state.PICTURE_FORMAT, "PNG").lower()}
+    config = {"displaylogo": False, "toImageButtonOptions": picture, "modeBarButtonsToRemove": _UNUSED_BUTTONS}
+    config |= {"displayModeBar": False if is_presenting else "hover"}
+    mount = st.components.v2.component("chart", html='<div class="chart"></div>', js=_SCRIPT, isolate_styles=False)
+    with st.container(gap=None, key=name):
+        mount(
+            key=key,
+            data={
+                "figure": chart.to_json(is_synthetic, is_presenting),
+                "config": config,
+                "isClickable": bool(on_click),
+            },
+            height=chart.layout["height"],
+            on_click_change=lambda: on_click and on_click(st.session_state[key]["click"]),
+        )
+        if not is_presenting:
+            download_table(chart.numbers, name, is_synthetic)
