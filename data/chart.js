@@ -1,6 +1,16 @@
 // Hands a figure to Plotly. Unlike st.plotly_chart it redraws in place, so a brain keeps its angle and its WebGL scene.
 await import(new URL("plotly/plotly.min.js", location));
 
+// Pictures leave the page's theme behind: they are on white, in a typeface that other programs have.
+const savePicture = {
+  name: "Save as a picture",
+  icon: Plotly.Icons.camera,
+  click: ({ data, layout, latest, clientWidth: width, clientHeight: height }) =>
+    Plotly.downloadImage(
+      { data, layout: { ...layout, template: JSON.parse(latest.figure).layout.template } },
+      { ...latest.picture, width, height },
+    ),
+};
 const fullScreen = {
   name: "Full screen",
   icon: Plotly.Icons.autoscale,
@@ -23,7 +33,7 @@ export default async function ({ parentElement, data, setTriggerValue }) {
   plot.latest = data;
   if (plot.getBoundingClientRect().top > innerHeight) await new Promise(resume => setTimeout(resume, 200));
   if (plot.latest != data || !plot.isConnected) return;
-  const config = { plotGlPixelRatio: Math.max(devicePixelRatio, 1.25), modeBarButtonsToAdd: [fullScreen] };
+  const config = { plotGlPixelRatio: Math.max(devicePixelRatio, 1.25), modeBarButtonsToAdd: [savePicture, fullScreen] };
   await Plotly.react(plot, traces, { ...layout, autosize: true }, { ...data.config, ...config });
 
   // A 3-D scene reports a press as a click, so the choice waits for a release that did not turn it.

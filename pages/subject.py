@@ -14,7 +14,7 @@ if not results.edge_weights:
         "pages/configure.py",
         "Configure",
     )
-st.info(NOT_A_DIAGNOSIS, icon=":material/science:")
+st.markdown(f":blue-background[:material/info: {NOT_A_DIAGNOSIS}]")
 with st.container(horizontal=True, vertical_alignment="top"):
     methods = list(results.edge_weights)
     remembered = state.kept(f"subject model:{methods}")

@@ -50,7 +50,7 @@ def roc_curves(predictions: pd.DataFrame) -> Chart:
         400,
         xaxis=axis("Controls called ASD (1 − specificity)", tickformat=".0%", range=[0, 1]),
         yaxis=axis("ASD found (sensitivity)", tickformat=".0%", range=[0, 1.01]),
-        legend={"x": 1, "xanchor": "right", "y": 0.02, "bgcolor": "rgba(0,0,0,0)"},
+        legend={"x": 1, "xanchor": "right", "y": 0.02},
         margin=TIGHT,
     )
 
@@ -124,17 +124,22 @@ def by_group(table: pd.DataFrame, sizes: "pd.Series[int]") -> Chart:
             "x": rows.set_index("group")["acc"].reindex(sizes.index),
             "name": all_methods()[str(name)].label,
             "mode": "markers",
+            "orientation": "h",
+            "offsetgroup": name,
         }
         | {"y": escaped(f"{group} ({size})" for group, size in sizes.items())}
-        | {"marker": {"color": method_colour(str(name)), "size": 10, "opacity": 0.85}}
+        | {"marker": {"color": method_colour(str(name)), "size": 8}}
         for name, rows in table.groupby("method", sort=False)
     ]
     layout = {
         "xaxis": axis("Accuracy", tickformat=".0%", range=[0, 1.02]),
-        "yaxis": categories("Group (subjects)", dtick=1),
+        "yaxis": categories("Group (subjects)", dtick=1, tickson="boundaries"),
+        # Methods often tie in so few subjects.
+        "scattermode": "group",
+        "scattergap": 0.3,
     }
     return chart(
-        dots, table, "Accuracy in each group", max(300, 120 + 24 * len(sizes)), shapes=[guide("x", 0.5)], **layout
+        dots, table, "Accuracy in each group", max(300, 120 + 30 * len(sizes)), shapes=[guide("x", 0.5)], **layout
     )
 
 
@@ -180,7 +185,7 @@ def grid_surface(table: pd.DataFrame) -> Chart:
 
 
 def null_distribution(null: "pd.Series[float]", observed: float, method: str) -> Chart:
-    bars = {"type": "histogram", "x": null, "marker": {"color": GREY}, "name": "Shuffled diagnoses"}
+    bars = {"type": "histogram", "x": null, "nbinsx": 30, "marker": {"color": GREY}, "name": "Shuffled diagnoses"}
     mark = {"x": [observed], "y": [0], "mode": "markers", "name": "True diagnoses"}
     mark |= {"marker": {"color": method_colour(method), "size": 18, "symbol": "triangle-up"}}
     title = f"{all_methods()[method].label} against {len(null)} permutations"

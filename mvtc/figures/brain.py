@@ -16,16 +16,20 @@ from mvtc.figures.style import BLUE, GREY, ORANGE, Chart, chart, escaped
 
 # More names than this hide each other; the rest show under the pointer.
 _NAMED_EDGES, _MOST_NAMES = 4, 12
-_NAME_WIDTH, _NAME_SPACING = 17, 52
+_NAME_WIDTH, _NAME_SPACING = 16, 52
 # The scene, and the height of the picture, in millimetres.
 _BOX, _VIEW_MM = {"x": (-80, 80), "y": (-112, 76), "z": (-70, 90)}, 205
+_COMPASS = [
+    {"x": 0, "y": y, "z": 72, "text": text, "showarrow": False, "font": {"color": GREY, "size": 14}}
+    for text, y in (("Front", 66), ("Back", -98))
+]
 
 
 def brain(drawing: Drawing, height: int = 500) -> Chart:
     places, nodes = drawing.regions[["x", "y", "z"]].to_numpy(), drawing.nodes
     # Edges that are not selected thin down, as translucent ones would be lost in the cortex.
     radii = np.where(drawing.is_faded, 0.25, 0.6 + 1.1 * np.maximum(drawing.sizes, drawing.is_selected))
-    vertices, triangles = rods(*places[drawing.ends.T], radii)
+    vertices, triangles = rods(places[drawing.ends[:, 0]], places[drawing.ends[:, 1]], radii)
     edges = [
         _solids(vertices[own], triangles, np.array(drawing.keys)[own], np.array(drawing.captions)[own])
         | {"color": colour, "name": name, "showlegend": True}
@@ -41,7 +45,7 @@ def brain(drawing: Drawing, height: int = 500) -> Chart:
         "aspectmode": "manual",
         "aspectratio": {name: 2 * (high - low) / _VIEW_MM for name, (low, high) in _BOX.items()},
         "camera": {"eye": {"x": -2, "y": 0, "z": 0.01}, "projection": {"type": "orthographic"}},
-        "annotations": names,
+        "annotations": [*names, *_COMPASS],
     }
     # A constant uirevision keeps the angle that the user has turned it to.
     layout = {"scene": scene, "uirevision": "brain", "showlegend": True}

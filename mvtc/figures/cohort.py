@@ -89,5 +89,9 @@ def motion(subjects: pd.DataFrame) -> Chart:
         for code, colour in DIAGNOSIS_COLOURS.items()
         for rows in [subjects[subjects["diagnosis"] == code]]
     ]
-    layout = {"boxmode": "group", "xaxis": axis(type="category"), "yaxis": axis("Mean framewise displacement, mm")}
+    layout = {
+        "boxmode": "group",
+        "xaxis": axis(type="category", categoryorder="category ascending"),
+        "yaxis": axis("Mean framewise displacement, mm"),
+    }
     return chart(boxes, subjects[["site", "diagnosis", "motion"]].reset_index(), "Head motion by site", 300, **layout)

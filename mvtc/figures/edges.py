@@ -11,6 +11,7 @@ from mvtc.figures.style import (
     CATEGORY_COLOURS,
     DIAGNOSIS_COLOURS,
     DIVERGING,
+    FAINT,
     ORANGE,
     TIGHT,
     Chart,
@@ -125,7 +126,7 @@ def lobes(counts: pd.DataFrame) -> Chart:
     totals = counts.pivot_table("ends", ["lobe", "hemisphere"], "direction", fill_value=0)
     # Every lobe lists its sides in one order.
     totals = totals.reindex(pd.MultiIndex.from_product(totals.index.levels), fill_value=0)  # type: ignore[attr-defined]
-    places = [escaped(totals.index.get_level_values(level)) for level in (0, 1)]
+    places = [escaped(totals.index.get_level_values(0)), escaped(totals.index.get_level_values(1).str[0])]
     bars = [
         {
             "type": "bar",
@@ -143,7 +144,7 @@ def lobes(counts: pd.DataFrame) -> Chart:
         "Where these connections end",
         380,
         barmode="stack",
-        xaxis=axis(),
+        xaxis=axis("Left, midline or right, by lobe", tickangle=0, dividercolor=FAINT),
         yaxis=axis("Ends of connections"),
     )
 

@@ -38,19 +38,20 @@ PLANE: dict[str, Any] = {
 _AXIS = {
     "gridcolor": FAINT,
     "zerolinecolor": FAINT,
+    "ticks": "",
     "automargin": True,
     "title": {"font": {"size": 13}, "standoff": 10},
 }
-# It suits any background. The page adds its theme's text colour and typeface.
+# The page swaps in its theme's background, text colour and typeface. The rest suits any theme.
 _TEMPLATE = {
     "layout": {
-        "font": {"size": 12},
+        "font": {"size": 12, "family": "Helvetica, Arial, sans-serif", "color": "#23262d"},
         "title": {"font": {"weight": 600}},
         "plot_bgcolor": "rgba(0,0,0,0)",
         "colorway": CATEGORY_COLOURS,
         "xaxis": _AXIS | {"showgrid": False, "zeroline": False},
         "yaxis": _AXIS | {"ticklabelstandoff": 4},
-        "legend": {"bgcolor": "rgba(0,0,0,0)"},
+        "legend": {"bgcolor": "rgba(0,0,0,0)", "traceorder": "normal"},
         "hoverlabel": {"bordercolor": GREY},
         "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": GREY, "activecolor": TEAL},
     }

@@ -25,7 +25,7 @@ def accuracy_table(table: pd.DataFrame, published_site: str | None = None) -> pd
     }
     if published_site in SITES:
         published = published_accuracy(str(published_site)).reindex(table["method"])
-        shown["Published accuracy"] = _formatted(published, "{:.1%}", "acc")
+        shown["Published (balanced)"] = _formatted(published, "{:.1%} ({:.1%})", "acc", "bac")
     shown |= {
         "Sensitivity": _formatted(table, "{:.1%}", "sen"),
         "Specificity": _formatted(table, "{:.1%}", "spe"),

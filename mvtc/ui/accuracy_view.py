@@ -57,8 +57,8 @@ def tables(results: Results) -> None:
         },
     )
     notes = ["Brackets hold 95% intervals for other test subjects."]
-    if "Published accuracy" in shown:
-        notes.append("Published figures are those of Wang et al., on their own preprocessing.")
+    if "Published (balanced)" in shown:
+        notes.append("Published accuracies are those of Wang et al., on their own preprocessing.")
     elif results.is_papers_cohort:
         notes.append("Choose NYU or UM_1 to see the published figures beside ours.")
     if "item2" in results.settings.methods:
@@ -171,8 +171,8 @@ def permutations(results: Results) -> None:
     with left:
         table = {
             "Method": test["method"].map(_label),
-            "AUC": test["auc"].round(3),
-            "Shuffled": test["null_auc"].round(3),
+            "AUC": test["auc"].map("{:.3f}".format),
+            "Shuffled": test["null_auc"].map("{:.3f}".format),
         }
         st.dataframe(table | {"p": test["p"].map(p_text)}, hide_index=True)
         st.caption(

@@ -10,7 +10,15 @@ from mvtc.ui import state
 from mvtc.ui.elements import download_table
 
 _SCRIPT = (DATA_FOLDER / "chart.js").read_text(encoding="utf-8")
-_UNUSED_BUTTONS = ["select2d", "lasso2d", "autoScale2d", "resetCameraLastSave3d", "orbitRotation", "sendChartToCloud"]
+_UNUSED_BUTTONS = [
+    "toImage",
+    "select2d",
+    "lasso2d",
+    "autoScale2d",
+    "resetCameraLastSave3d",
+    "orbitRotation",
+    "sendChartToCloud",
+]
 
 
 def show_chart(chart: Chart, name: str, is_synthetic: bool, on_click: Callable[[str], None] | None = None) -> None:
@@ -20,7 +28,7 @@ def show_chart(chart: Chart, name: str, is_synthetic: bool, on_click: Callable[[
     """
     is_presenting, key = state.is_presenting(), f"chart {name}"
     picture = {"filename": name, "scale": 3, "format": st.session_state.get(state.PICTURE_FORMAT, "PNG").lower()}
-    config = {"displaylogo": False, "toImageButtonOptions": picture, "modeBarButtonsToRemove": _UNUSED_BUTTONS}
+    config = {"displaylogo": False, "modeBarButtonsToRemove": _UNUSED_BUTTONS}
     config |= {"displayModeBar": False if is_presenting else "hover"}
     mount = st.components.v2.component("chart", html='<div class="chart"></div>', js=_SCRIPT, isolate_styles=False)
     with st.container(gap=None, key=name):
@@ -29,6 +37,7 @@ def show_chart(chart: Chart, name: str, is_synthetic: bool, on_click: Callable[[
             data={
                 "figure": chart.to_json(is_synthetic, is_presenting),
                 "config": config,
+                "picture": picture,
                 "isClickable": bool(on_click),
             },
             height=chart.layout["height"],

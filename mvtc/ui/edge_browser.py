@@ -1,13 +1,13 @@
 """The ranked table beside a drawing of the same edges, with one selection across both."""
 
-from functools import partial
+from dataclasses import replace
 
 import pandas as pd
 import streamlit as st
 
 from mvtc.features import VIEW_NAMES
 from mvtc.figures import edges as figures
-from mvtc.figures.drawing import Drawing, Selection
+from mvtc.figures.drawing import Drawing
 from mvtc.figures.tables import edge_table
 from mvtc.figures.views import views_for
 from mvtc.runs.connections import edge_values
@@ -36,13 +36,8 @@ def show_drawing(
         label_visibility="collapsed",
         **state.kept(f"view:{name}:{len(views)}"),
     )
-    on_click = partial(_toggle, drawing) if is_clickable else None
+    on_click = state.toggle_selection if is_clickable else None
     show_chart(views[chosen](drawing, height), name, is_synthetic, on_click)
-
-
-def _toggle(drawing: Drawing, key: str) -> None:
-    clicked = Selection.clicked(key)
-    state.select(Selection() if clicked == drawing.selection else clicked)
 
 
 @st.fragment
@@ -54,11 +49,13 @@ def browse(results: Results, choice: EdgeChoice) -> None:
         return
     title = f"The {len(edges)} connections that the model relies on most"
     drawing = Drawing(edges, results.regions, title, selection=state.selection())
+    if n_selected := drawing.is_selected.sum():
+        drawing = replace(drawing, title=f"{n_selected} of the {len(edges)} connections, with details below")
     left, right = st.columns([11, 10])
     with right:
         show_drawing(drawing, "brain", results.synthetic)
     with left:
-        show_ranked_table(drawing, _HEIGHT + 45, partial(_toggle, drawing))
+        show_ranked_table(drawing, _HEIGHT + 45, state.toggle_selection)
         if not state.is_presenting():
             download_table(
                 everything.drop(columns=["value", "edge", "region1", "region2"]),

@@ -39,6 +39,7 @@ def by_age_and_sex(results: Results, choice: EdgeChoice) -> None:
                 draw(Drawing(edges, results.regions, title, selection=state.selection()), 410),
                 f"{side.lower()}-group",
                 results.synthetic,
+                state.toggle_selection,
             )
     st.caption("Colours show the direction within the group. In so few subjects, it is uncertain.")
     edges = choice.apply(ranked(results, choice.method, choice.group))

@@ -11,7 +11,7 @@ from mvtc.study.methods import all_methods, methods_for
 from mvtc.ui import state
 
 PRESETS = {
-    "quick": "One tenfold pass at the γ, η and θ set here.",
+    "quick": "One tenfold pass at fixed γ, η and θ.",
     "standard": "One tenfold pass; a fivefold search inside each fold picks the settings.",
     "paper": "The standard protocol ten times over, as in the paper.",
 }

@@ -140,5 +140,7 @@ def selection() -> Selection:
     return chosen
 
 
-def select(chosen: Selection) -> None:
-    st.session_state[_SELECTION] = chosen
+def toggle_selection(key: str) -> None:
+    """Select the edge or region with this key, or nothing if it is selected already."""
+    clicked = Selection.clicked(key)
+    st.session_state[_SELECTION] = Selection() if clicked == selection() else clicked

@@ -117,6 +117,10 @@ def test_the_brain_keeps_its_angle_and_takes_a_click_but_not_a_turn(app, run):
     assert abs(turned["y"]) > 0.8
     app.choose("Direction", "Weaker")
     assert eye() == pytest.approx(turned, abs=0.4)
+    plot.hover()
+    with app.page.expect_download() as picture:
+        plot.get_by_role("button", name="Save as a picture").click()
+    assert picture.value.path().read_bytes().startswith(b"\x89PNG")
 
 
 def test_live_exploration_turns_into_a_nested_run(app, run):
