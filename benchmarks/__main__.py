@@ -75,7 +75,7 @@ class Benchmark:
         def ours() -> None:
             imaging = Connectomes.of(mvtc.load_cohort(self.abide / "rois_aal", next(self.abide.glob("*.csv"))).scans)
             everyone = np.arange(len(imaging.hofc))
-            imaging.tangent("tangent", everyone, imaging.whitening("tangent", everyone))
+            imaging.tangent("tangent", everyone, imaging.reference("tangent", everyone))
 
         def theirs() -> None:
             series = [np.loadtxt(path) for path in sorted((self.abide / "rois_aal").glob("*.1D"))]

@@ -49,7 +49,7 @@ def _product_seconds(n_subjects: int, n_features: int) -> float:
 
     def products() -> None:
         for _ in range(1000):
-            project(points, basis, factors, 0)
-            expand(factors, 0, basis, points)
+            project(points, basis, factors)
+            expand(factors, basis, points)
 
     return seconds(products, 3) / 1000 * n_subjects * n_features / (18 * basis.size)

@@ -1,12 +1,14 @@
 from itertools import combinations
 
 import numpy as np
+import pytest
 from scipy.linalg import expm, logm
 from scipy.stats import ttest_ind, zscore
 from sklearn.covariance import ledoit_wolf
 
 from mvtc.features import ConnectivityCohort, Connectomes, fit_screen, to_edges, to_matrix
 from mvtc.features.screening import t_statistics
+from mvtc.features.tangent import tangent_vectors
 from tests.builders import small_cohort
 
 
@@ -40,8 +42,18 @@ def test_tangent_view_is_the_log_of_whitened_ledoit_wolf_covariances():
     covariances = [ledoit_wolf(zscore(scan))[0] for scan in scans]
     whitener = expm(-np.mean([logm(c) for c in covariances[:4]], axis=0) / 2)
     imaging = Connectomes.of(scans)
-    found = imaging.tangent("tangent", [4], imaging.whitening("tangent", np.arange(4)))
+    found = imaging.tangent("tangent", [4], imaging.reference("tangent", np.arange(4)))
     np.testing.assert_allclose(found[0], to_edges(logm(whitener @ covariances[4] @ whitener)), atol=1e-4)
+
+
+@pytest.mark.parametrize("is_shrunk", [False, True])
+def test_the_logarithm_is_right_within_and_beyond_the_polynomials_reach(is_shrunk):
+    random = np.random.default_rng(0)
+    rotation, root = np.linalg.qr(random.standard_normal((30, 30))).Q, np.eye(30) + 0.1
+    ends = [(1, 1), (0.2, 9), (0.12, 14), (0.035, 50), (0.02, 2), (0.5, 70), (1e-3, 300), (-0.5, 3), (-9, 3)]
+    spectra = np.array([np.linspace(*pair, 30) for pair in ends])[:, None]
+    found = tangent_vectors(root @ (rotation * spectra) @ rotation.T @ root, root, is_shrunk)
+    np.testing.assert_allclose(found, (rotation * np.log(np.maximum(spectra, 1e-4))) @ rotation.T, atol=1e-4)
 
 
 def test_screen_keeps_each_views_largest_t_and_z_scores_them():

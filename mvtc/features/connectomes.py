@@ -9,11 +9,13 @@ import numpy as np
 from mvtc.arrays import Floats, Ints
 from mvtc.features.connectivity import fc_and_shrinkage, high_order
 from mvtc.features.edges import to_edges, to_matrix
-from mvtc.features.tangent import log_euclidean_whitener, matrix_log, tangent_edges, whitener
+from mvtc.features.tangent import log_euclidean_root, square_root, tangent_vectors
 
 VIEW_NAMES = {"fc": "FC", "hofc": "HOFC", "tangent": "Tangent", "shrunk": "Shrunk tangent"}
 # Far more than Ledoit and Wolf's rule gives, which takes successive volumes for independent.
 _FIXED_SHRINKAGE = 0.55
+# Enough subjects for threads seldom to wait for the GIL, and few enough to stay in the cache.
+_BATCH = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,21 +41,31 @@ class Connectomes:
             hofc[row] = to_edges(high_order(to_matrix(edges.astype(np.float64), 1)))
         return hofc
 
-    def covariances(self, rows: Ints, shrinkage: float | None = None) -> Iterator[Floats]:
-        """Each of these subjects' FC, shrunk towards the identity by this much or else by Ledoit and Wolf's rule."""
-        return (to_matrix((1 - (shrinkage or self.shrinkage[row])) * self.fc[row], 1) for row in rows)
+    def _tangent_vectors(self, rows: Ints, root: Floats, is_shrunk: bool = False) -> Iterator[tuple[slice, Floats]]:
+        """These subjects' FC, shrunk towards the identity and mapped, a few at a time and with their places."""
+        shrinkage = np.full_like(self.shrinkage, _FIXED_SHRINKAGE) if is_shrunk else self.shrinkage
+        for start in range(0, len(rows), _BATCH):
+            batch = rows[places := slice(start, start + _BATCH)]
+            yield places, tangent_vectors(to_matrix((1 - shrinkage[batch, None]) * self.fc[batch], 1), root, is_shrunk)
 
     @cached_property
-    def _logs(self) -> list[tuple[Floats, Floats]]:
-        logs = map(matrix_log, self.covariances(np.arange(len(self.fc))))
-        return [(to_edges(log), log.diagonal().copy()) for log in logs]
+    def _logs(self) -> tuple[Floats, Floats]:
+        """The edges and diagonals of everyone's unwhitened logarithm."""
+        identity = to_matrix(0 * self.fc[0], 1)
+        edges, diagonals = np.empty_like(self.fc), np.empty((len(self.fc), len(identity)), self.fc.dtype)
+        for places, logs in self._tangent_vectors(np.arange(len(self.fc)), identity):
+            edges[places], diagonals[places] = to_edges(logs), logs.diagonal(0, 1, 2)
+        return edges, diagonals
 
-    def whitening(self, view: str, rows: Ints) -> Floats:
-        """What a tangent view takes from the training subjects: the inverse square root of their mean."""
+    def reference(self, view: str, rows: Ints) -> Floats:
+        """What a tangent view takes from the training subjects: the square root of their mean."""
         if view == "shrunk":
-            return whitener(to_matrix((1 - _FIXED_SHRINKAGE) * self.fc[rows].mean(axis=0), 1))
-        edges, diagonal = (sum(self._logs[row][part] for row in rows) / len(rows) for part in (0, 1))
-        return log_euclidean_whitener(to_matrix(np.asarray(edges)) + np.diag(diagonal))
+            return square_root(to_matrix((1 - _FIXED_SHRINKAGE) * self.fc[rows].mean(axis=0), 1))
+        edges, diagonal = (part[rows].mean(axis=0) for part in self._logs)
+        return log_euclidean_root(to_matrix(edges) + np.diag(diagonal))
 
-    def tangent(self, view: str, rows: Ints, whitening: Floats) -> Floats:
-        return tangent_edges(self.covariances(rows, _FIXED_SHRINKAGE if view == "shrunk" else None), whitening)
+    def tangent(self, view: str, rows: Ints, reference: Floats) -> Floats:
+        edges = np.empty((len(rows), self.fc.shape[1]), np.float32)
+        for places, logs in self._tangent_vectors(rows, reference, view == "shrunk"):
+            edges[places] = to_edges(logs)
+        return edges

@@ -30,11 +30,11 @@ def _edge_of_cell(n_edges: int) -> Ints:
 
 def to_edges(matrices: Floats) -> Floats:
     """(..., n_regions, n_regions) to (..., n_edges)."""
-    return matrices.reshape(*matrices.shape[:-2], -1).take(_cells(matrices.shape[-1]), axis=-1)
+    return matrices.reshape(*matrices.shape[:-2], -1).take(_cells(matrices.shape[-1]), axis=-1, mode="clip")
 
 
 def to_matrix(edges: Floats, diagonal: float = 0.0) -> Floats:
-    """(n_edges,) to a symmetric (n_regions, n_regions)."""
-    matrix = edges.take(_edge_of_cell(len(edges)))
-    np.fill_diagonal(matrix, diagonal)
-    return matrix
+    """(..., n_edges) to symmetric (..., n_regions, n_regions)."""
+    matrices = edges.take(_edge_of_cell(edges.shape[-1]), axis=-1, mode="clip")
+    np.einsum("...ii->...i", matrices)[:] = diagonal
+    return matrices

@@ -10,8 +10,8 @@ from mvtc.study.samples import Sample, Training, shared
 
 
 @shared
-def _whitening(training: Training, name: str) -> Floats:
-    return training.sample.connectomes.whitening(name, training.sample.rows)
+def _reference(training: Training, name: str) -> Floats:
+    return training.sample.connectomes.reference(name, training.sample.rows)
 
 
 @shared
@@ -19,7 +19,7 @@ def raw_view(training: Training, sample: Sample, name: str) -> Floats:
     if name in ("fc", "hofc"):
         return (sample.connectomes.fc if name == "fc" else sample.connectomes.hofc)[sample.rows]
     with training.stopwatch.stage("Tangent views"):
-        return sample.connectomes.tangent(name, sample.rows, _whitening(training, name))
+        return sample.connectomes.tangent(name, sample.rows, _reference(training, name))
 
 
 @shared

@@ -1,7 +1,8 @@
 """The two thin matrix products of a splitting step, in 3 × 3 register tiles.
 
 At these sizes (about 18 × 15 × 300) BLAS spends most of its time packing, and runs at a third of this speed.
-Both functions need row counts that are multiples of TILE.
+Both functions need row counts that are multiples of TILE. Points and basis rows hold the views side by side, and
+coordinates hold one run of len(basis) for each view.
 """
 
 import math
@@ -24,39 +25,51 @@ def aligned_zeros(shape: tuple[int, ...]) -> Array:
 
 
 @compiled
-def project(points: Array, basis: Array, out: Array, offset: int) -> None:
-    """out[:, offset : offset + len(basis)] = points @ basis.T"""
-    for f in range(0, len(points), TILE):
-        for k in range(0, len(basis), TILE):
-            a0 = a1 = a2 = b0 = b1 = b2 = c0 = c1 = c2 = np.float32(0)
-            for i in range(points.shape[1]):
-                a, b, c = points[f, i], points[f + 1, i], points[f + 2, i]
-                x, y, z = basis[k, i], basis[k + 1, i], basis[k + 2, i]
-                a0, a1, a2 = a0 + a * x, a1 + a * y, a2 + a * z
-                b0, b1, b2 = b0 + b * x, b1 + b * y, b2 + b * z
-                c0, c1, c2 = c0 + c * x, c1 + c * y, c2 + c * z
-            j = offset + k
-            out[f, j], out[f, j + 1], out[f, j + 2] = a0, a1, a2
-            out[f + 1, j], out[f + 1, j + 1], out[f + 1, j + 2] = b0, b1, b2
-            out[f + 2, j], out[f + 2, j + 1], out[f + 2, j + 2] = c0, c1, c2
+def _columns(view: int, n_views: int, n_columns: int) -> range:
+    """Unsigned, so that indexing needs no test for negative numbers and can be vectorised."""
+    width = n_columns // n_views
+    return range(np.uintp(view * width), np.uintp(view * width + width))
 
 
 @compiled
-def expand(factors: Array, offset: int, basis: Array, out: Array) -> None:
-    """out = factors[:, offset : offset + len(basis)] @ basis"""
+def project(points: Array, basis: Array, out: Array) -> None:
+    """For each view, out = points @ basis.T"""
+    n_views = out.shape[1] // len(basis)
+    for view in range(n_views):
+        columns = _columns(view, n_views, points.shape[1])
+        for f in range(0, len(points), TILE):
+            for k in range(0, len(basis), TILE):
+                a0 = a1 = a2 = b0 = b1 = b2 = c0 = c1 = c2 = np.float32(0)
+                for i in columns:
+                    a, b, c = points[f, i], points[f + 1, i], points[f + 2, i]
+                    x, y, z = basis[k, i], basis[k + 1, i], basis[k + 2, i]
+                    a0, a1, a2 = a0 + a * x, a1 + a * y, a2 + a * z
+                    b0, b1, b2 = b0 + b * x, b1 + b * y, b2 + b * z
+                    c0, c1, c2 = c0 + c * x, c1 + c * y, c2 + c * z
+                j = view * len(basis) + k
+                out[f, j], out[f, j + 1], out[f, j + 2] = a0, a1, a2
+                out[f + 1, j], out[f + 1, j + 1], out[f + 1, j + 2] = b0, b1, b2
+                out[f + 2, j], out[f + 2, j + 1], out[f + 2, j + 2] = c0, c1, c2
+
+
+@compiled
+def expand(factors: Array, basis: Array, out: Array) -> None:
+    """For each view, out = factors @ basis"""
+    n_views = factors.shape[1] // len(basis)
     for f in range(0, len(out), TILE):
-        for row in range(f, f + TILE):
-            for i in range(out.shape[1]):
-                out[row, i] = 0
         first, second, third = out[f], out[f + 1], out[f + 2]
-        for k in range(0, len(basis), TILE):
-            j = offset + k
-            a0, a1, a2 = factors[f, j], factors[f, j + 1], factors[f, j + 2]
-            b0, b1, b2 = factors[f + 1, j], factors[f + 1, j + 1], factors[f + 1, j + 2]
-            c0, c1, c2 = factors[f + 2, j], factors[f + 2, j + 1], factors[f + 2, j + 2]
-            xs, ys, zs = basis[k], basis[k + 1], basis[k + 2]
-            for i in range(out.shape[1]):
-                x, y, z = xs[i], ys[i], zs[i]
-                first[i] += a0 * x + a1 * y + a2 * z
-                second[i] += b0 * x + b1 * y + b2 * z
-                third[i] += c0 * x + c1 * y + c2 * z
+        for i in range(out.shape[1]):
+            first[i] = second[i] = third[i] = 0
+        for view in range(n_views):
+            columns = _columns(view, n_views, out.shape[1])
+            for k in range(0, len(basis), TILE):
+                j = view * len(basis) + k
+                a0, a1, a2 = factors[f, j], factors[f, j + 1], factors[f, j + 2]
+                b0, b1, b2 = factors[f + 1, j], factors[f + 1, j + 1], factors[f + 1, j + 2]
+                c0, c1, c2 = factors[f + 2, j], factors[f + 2, j + 1], factors[f + 2, j + 2]
+                xs, ys, zs = basis[k], basis[k + 1], basis[k + 2]
+                for i in columns:
+                    x, y, z = xs[i], ys[i], zs[i]
+                    first[i] += a0 * x + a1 * y + a2 * z
+                    second[i] += b0 * x + b1 * y + b2 * z
+                    third[i] += c0 * x + c1 * y + c2 * z

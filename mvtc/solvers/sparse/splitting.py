@@ -3,7 +3,7 @@
 import numpy as np
 
 from mvtc.arrays import Ints
-from mvtc.solvers.sparse.kernels import ROUND, Losses, iterate, objectives
+from mvtc.solvers.sparse.kernels import ROUND, Losses, Terms, iterate, objectives
 from mvtc.solvers.sparse.problem import Compressed, Penalty, Solution
 from mvtc.solvers.sparse.products import TILE, aligned_zeros
 
@@ -30,12 +30,13 @@ class Splitting:
         self._centrals = np.resize(centrals, _whole_tiles(len(centrals))).astype(np.intp)
         self._couplings = np.maximum(data.problem.similarities[self._centrals], 1e-6)
         self._ranks = np.array([_whole_tiles(basis.shape[1]) for basis in data.bases])
-        self._bases = aligned_zeros((len(data.bases), data.n_views, self._ranks.max(), data.width))
+        n_columns = data.n_views * data.width
+        self._bases = aligned_zeros((len(data.bases), self._ranks.max(), n_columns))
         for padded, basis in zip(self._bases, data.bases, strict=True):
-            padded[:, : basis.shape[1]] = basis
-        shape = (len(data.bases), data.n_views, len(self._centrals), data.width)
+            padded[: basis.shape[1]] = np.hstack(list(basis))
+        shape = (len(data.bases), len(self._centrals), n_columns)
         self._state, self._weights = aligned_zeros((3, *shape)), aligned_zeros(shape)
-        self._work = aligned_zeros((3, *shape[1:]))
+        self._work = aligned_zeros((5, *shape[1:]))
         self._packed: dict[float, Losses] = {}
 
     def solve(self, penalty: Penalty, tolerance: float) -> Solution:
@@ -45,27 +46,27 @@ class Splitting:
         rho = 28 * gamma * (1 + eta / gamma) ** 0.26 * (data.n_views * data.width / 600) ** 0.2
         thresholds = (gamma / rho * self._couplings).astype(np.float32)
         betas = (1 + 4 * eta / rho * self._couplings).astype(np.float32)
-        terms = (self._centrals, self._losses(theta), np.float32(rho), thresholds, betas)
+        losses, terms = self._losses(theta), Terms(self._centrals, np.float32(rho), thresholds, betas)
         floor = sum(loss.floor for loss in data.losses(theta))
         allowance = self._distance_allowance(penalty) ** 2
 
         gap, n_iterations = np.full(n, np.inf), np.zeros(n, dtype=np.intp)
-        fits = np.arange(n)
+        fits, lower, residuals = np.arange(n), np.zeros(n), np.zeros((n, len(data.bases)))
         for done in range(ROUND, _MAX_ITERATIONS, ROUND):
-            lower, residuals = iterate(self._state, self._work, self._weights, fits, *terms)
+            iterate(self._state, self._work, self._weights, fits, losses, terms, lower, residuals)
             n_iterations[fits] = done
             squares = residuals[fits].sum(axis=1)
             horizon = _HORIZON * (done + _HEAD_START)
             drift = rho * horizon * squares / (np.abs(lower[fits]) + floor + 1e-30)
             gap[fits] = np.maximum(drift, horizon**2 * residuals[fits].max(axis=1) / allowance)
             if len(near := fits[is_near := gap[fits] <= tolerance]):
-                upper = objectives(self._weights, near, *terms)[near]
-                excess = np.abs(upper - lower[near]) / (upper + floor + 1e-30)
+                objectives(self._weights, near, losses, terms, upper := np.zeros(n))
+                excess = np.abs(upper - lower)[near] / (upper[near] + floor + 1e-30)
                 gap[near] = np.maximum(gap[near], excess + drift[is_near])
             if not len(fits := fits[~(gap[fits] <= tolerance)]):
                 break
-        self._state[:, :, :, fits] = 0
-        weights = data.original(self._weights.transpose(2, 0, 1, 3)[:n])
+        self._state[:, :, fits] = self._work[:, fits] = 0
+        weights = data.original(self._weights.reshape(*self._weights.shape[:2], data.n_views, -1).swapaxes(0, 1)[:n])
         return Solution(weights, gap, n_iterations, gap <= tolerance)
 
     def _distance_allowance(self, penalty: Penalty) -> float:
@@ -90,5 +91,5 @@ class Splitting:
                 rotation = rotations[task, : size**2].reshape(size, n_views, -1)
                 rotation[:used, :, : used // n_views] = loss.rotation.reshape(used, n_views, -1)
                 singulars[task, :used], targets[task, :used] = loss.singular, loss.target
-            self._packed[theta] = Losses(self._bases, sizes, rotations, singulars, targets)
+            self._packed[theta] = Losses(n_views, self._bases, self._ranks, rotations, singulars, targets)
         return self._packed[theta]
