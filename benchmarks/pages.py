@@ -71,9 +71,16 @@ def page_changes(app: Any) -> dict[str, float]:
     """Seconds from following a link to the page's first figure, on the first visit of a running server."""
     times = {}
     app.open("/train")
-    for page, chart in {"Accuracy": "accuracy", "Connections": "brain", "Subject": "score"}.items():
-        link = app.page.get_by_role("link", name=page)
-        times[page] = _redraw_seconds(app, chart, link.click)
+    app.page.wait_for_timeout(1000)
+    charts = {
+        "Accuracy": "accuracy",
+        "Connections": "brain",
+        "Subject": "contributions",
+        "Data": "ages",
+        "Configure": "groups",
+    }
+    for page, chart in charts.items():
+        times[page] = _redraw_seconds(app, chart, app.page.get_by_role("link", name=page).first.click)
     return times
 
 
@@ -81,6 +88,7 @@ def measure(run: Path, how: Callable[[Any], dict[str, float]]) -> dict[str, floa
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
         os.environ["MVTC_HOME"] = home
         workspace.link(RunFolder(run))
+        workspace.remember_settings(RunFolder(run).settings)
         with Server(Path(home)) as server:
             return how(Dashboard(launch_chromium(playwright), server.url, checks_figures=False))
 

@@ -23,14 +23,16 @@ def next_run() -> None:
 
 
 st.title("Train", anchor=False)
-with st.container():
+above = st.container()
+st.subheader("Runs", anchor=False, help="Runs go on when you change page, reload or close the browser.")
+training.list_runs()
+training.open_run_folder()
+training.choose_cluster()
+# Last, since reading a large cohort takes seconds.
+with above:
     if state.has_settings():
         with shown_errors():
             next_run()
     else:
         st.info("No cohort is open yet.", icon=":material/info:")
         st.page_link("pages/data.py", label="Open a cohort on the Data page", icon=":material/arrow_forward:")
-st.subheader("Runs", anchor=False, help="Runs go on when you change page, reload or close the browser.")
-training.list_runs()
-training.open_run_folder()
-training.choose_cluster()

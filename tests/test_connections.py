@@ -158,12 +158,15 @@ def test_a_reloaded_model_gives_the_stored_score_as_the_sum_of_its_contributions
     reopened = mvtc.Results(run.path)
     stored = run.predictions[run.predictions["method"] == method].set_index("subject")["score"]
     for subject in ("50001", "50024"):
-        scored = score_member(reopened, method, subject)
+        member = score_member(reopened, method, subject)
+        scored = replace(member, stored=None)
+        assert member.scores[0] == stored[subject]
+        pd.testing.assert_frame_equal(member.contributions(), scored.contributions(), atol=1e-6)
         assert subject not in scored.training.sample.subjects.index
         assert scored.scores[0] == pytest.approx(stored[subject], abs=1e-5)
         # With every edge at the training mean, only the base rate is left.
         base_rate = 0 if method == "sparse-mvtc-e" else base_rate_of(scored)
-        assert scored.contributions()["value"].sum() + base_rate == pytest.approx(stored[subject], abs=1e-5)
+        assert member.explanation.total[0] + base_rate == pytest.approx(stored[subject], abs=1e-5)
 
 
 def base_rate_of(scored):

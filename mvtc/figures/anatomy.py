@@ -7,6 +7,7 @@ from math import comb
 from pathlib import Path
 
 import numpy as np
+from nibabel.gifti import GiftiImage
 
 from mvtc.arrays import Floats, Ints
 from mvtc.figures.solids import hull
@@ -19,14 +20,20 @@ _CEREBELLUM_CENTRE, _CEREBELLUM_RADII = (0, -58, -36), (50, 31, 24)
 _TO_MNI = {"side": ((0.38, 0.38), (-108, -70)), "back": ((0.39, 0.39), (-73, -73)), "top": ((0.36, 0.37), (-71, -107))}
 
 
+def _shipped(name: str) -> Path:
+    """One of nilearn's files. Its loaders take a second to import."""
+    return Path(str(find_spec("nilearn").origin)).parent / name  # type: ignore[union-attr]
+
+
+def _coarse_mesh(name: str) -> Floats:
+    image = GiftiImage.from_filename(_shipped(f"datasets/data/fsaverage5/{name}.gii.gz"))
+    return np.asarray(image.agg_data("pointset")[:_COARSE_VERTICES])
+
+
 @cache
 def cortex() -> tuple[Floats, Ints]:
     """Vertices (n, 3) in millimetres and triangles (m, 3) of both hemispheres and the cerebellum."""
-    from nilearn.datasets import load_fsaverage
-
-    meshes = load_fsaverage()
-    spheres = [meshes["sphere"].parts[side].coordinates[:_COARSE_VERTICES] for side in ("left", "right")]
-    vertices = [meshes["pial"].parts[side].coordinates[:_COARSE_VERTICES] for side in ("left", "right")]
+    spheres, vertices = ([_coarse_mesh(f"{kind}_{side}") for side in ("left", "right")] for kind in ("sphere", "pial"))
     spheres.append(spheres[0][:162])
     vertices.append(spheres[2] / 100 * _CEREBELLUM_RADII + _CEREBELLUM_CENTRE)
     faces = [hull(sphere) + number * _COARSE_VERTICES for number, sphere in enumerate(spheres)]
@@ -36,8 +43,7 @@ def cortex() -> tuple[Floats, Ints]:
 @cache
 def outline(projection: str) -> Floats:
     """nilearn's glass-brain drawing from the "top", "side" or "back": points (n, 2) in mm, NaN between strokes."""
-    drawing = Path(str(find_spec("nilearn").origin)).parent / "plotting/glass_brain_files"  # type: ignore[union-attr]
-    paths = json.loads((drawing / f"brain_schematics_{projection}.json").read_bytes())["paths"]
+    paths = json.loads(_shipped(f"plotting/glass_brain_files/brain_schematics_{projection}.json").read_bytes())["paths"]
     t = np.linspace(0, 1, 4)[:, None]
     strokes = []
     for path in paths:

@@ -1,5 +1,6 @@
 """The tables of a run whose folds are all done."""
 
+from dataclasses import replace
 from functools import cached_property
 from itertools import product
 
@@ -114,7 +115,8 @@ class Results(RunFolder):
     @cached_property
     def everyone(self) -> Training:
         """All subjects as one training set, as the refit had them."""
-        return self.study.training(self.splits[-1].train, (0, 0))
+        training = self.study.training(self.splits[-1].train, (0, 0))
+        return replace(training, sample=replace(training.sample, views=self.read_fold(self.splits[-1], "views/")))
 
     def convergence(self, method: str) -> pd.DataFrame:
         """For each outer fold of a Sparse-MVTC method: its penalties, and the worst of its central tasks' fits."""

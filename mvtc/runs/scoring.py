@@ -20,7 +20,7 @@ from mvtc.features import Connectomes
 from mvtc.runs.connections import with_regions
 from mvtc.runs.results import Results
 from mvtc.study.groups import assign
-from mvtc.study.method import Contributions, Model
+from mvtc.study.method import Explanation, Model
 from mvtc.study.methods import all_methods
 from mvtc.study.preparation import task_shares
 from mvtc.study.samples import Sample, Training
@@ -32,31 +32,36 @@ _UNLIKE = 4
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """Some people, and the model that scores them with its training set."""
+    """Some people, and the model that scores them with its training set. A run has `stored` its members' results."""
 
     results: Results
     method: str
     training: Training
     model: Model
     sample: Sample
+    stored: tuple[Floats, Explanation] | None = None
 
     @property
     def scores(self) -> Floats:
-        return all_methods()[self.method].score(self.training, self.model, self.sample)
+        return (
+            self.stored[0] if self.stored else all_methods()[self.method].score(self.training, self.model, self.sample)
+        )
 
     @cached_property
-    def _parts(self) -> Contributions:
-        parts = all_methods()[self.method].contributions(self.training, self.model, self.sample)
-        assert parts is not None
-        return parts
-
-    def contributions(self, person: int = 0, count: int | None = None) -> pd.DataFrame:
-        """What each edge adds to one person's score, largest first. The rest of the score is a base rate."""
-        top = np.argsort(-np.abs(self._parts.values[person]))[:count]
-        table = pd.DataFrame(
-            {"view": self._parts.view[top], "edge": self._parts.edge[top], "value": self._parts.values[person, top]}
+    def explanation(self) -> Explanation:
+        """A score less its total is a base rate."""
+        found = (
+            self.stored[1]
+            if self.stored
+            else all_methods()[self.method].explanation(self.training, self.model, self.sample)
         )
-        return with_regions(table, self.results.regions)
+        assert found is not None
+        return found
+
+    def contributions(self, person: int = 0) -> pd.DataFrame:
+        """The edges that add most to one person's score, largest first."""
+        view, edge, values, *_ = (part[person] for part in self.explanation)
+        return with_regions(pd.DataFrame({"view": view, "edge": edge, "value": values}), self.results.regions)
 
     def groups(self, person: int = 0) -> list[str]:
         shares = task_shares(self.training, self.sample)[person]
@@ -78,35 +83,31 @@ class Scored:
         usual = np.array([_resemblance(row, mean + (mean - row) / (len(fc) - 1)) for row in fc])
         middle = np.median(usual, axis=0)
         spread = 1.4826 * np.median(np.abs(usual - middle), axis=0)
+        youngest, oldest = known["age"].min(), known["age"].max()
         notes = []
         for row, person in zip(theirs, self.sample.subjects.to_dict("records"), strict=True):
             shape, distance = (_resemblance(row, mean) - middle) / spread
+            is_unlike = shape < -_UNLIKE or distance > _UNLIKE
+            is_trained_on = (np.abs(fc[:, :200] - row[:200]).max(axis=1) < 2e-3).any()
+            is_of_other_age = not youngest - 0.5 <= person["age"] <= oldest + 0.5
+            is_of_other_sex = person["sex"] not in set(known["sex"])
+            has_no_group = "shares" in self.model and person["group"] not in self.training.trained_groups
             checks = {
-                "The connectivity is unlike the training subjects'. Check the atlas and the preprocessing.": shape
-                < -_UNLIKE
-                or distance > _UNLIKE,
-                "This scan is in the training data, so its score is flattered.": (
-                    np.abs(fc[:, :200] - row[:200]).max(axis=1) < 2e-3
-                ).any(),
-                f"The model was trained on ages {known['age'].min():.0f} to {known['age'].max():.0f}.": not known[
-                    "age"
-                ].min()
-                - 0.5
-                <= person["age"]
-                <= known["age"].max() + 0.5,
+                "The connectivity is unlike the training subjects'. Check the atlas and the preprocessing.": is_unlike,
+                "This scan is in the training data, so its score is flattered.": is_trained_on,
+                f"The model was trained on ages {youngest:.0f} to {oldest:.0f}.": is_of_other_age,
                 "The model has not seen this site.": person["site"] not in set(known["site"]),
-                f"The model has seen no {SEX_NAMES[person['sex']].lower()} subject.": person["sex"]
-                not in set(known["sex"]),
-                "No trained group fits, so the nearest in sex and age are used.": "shares" in self.model
-                and person["group"] not in self.training.trained_groups,
+                f"The model has seen no {SEX_NAMES[person['sex']].lower()} subject.": is_of_other_sex,
+                "No trained group fits, so the nearest in sex and age are used.": has_no_group,
             }
             notes.append([note for note, applies in checks.items() if applies])
         return notes
 
 
-def _resemblance(edges: Floats, mean: Floats) -> Floats:
+def _resemblance(edges: Floats, mean: Floats) -> tuple[float, float]:
     """The correlation with the mean connectome, and the log of the distance from it."""
-    return np.array([np.corrcoef(edges, mean)[0, 1], np.log(np.linalg.norm(edges - mean) + 1e-12)])
+    own, theirs = edges - edges.mean(), mean - mean.mean()
+    return own @ theirs / np.sqrt((own @ own) * (theirs @ theirs)), np.log(np.linalg.norm(edges - mean) + 1e-12)
 
 
 def score_member(results: Results, method: str, subject: str) -> Scored:
@@ -114,7 +115,11 @@ def score_member(results: Results, method: str, subject: str) -> Scored:
     row = list(results.subjects.index).index(subject)
     split = next(split for split in results.test_splits if row in split.test)
     training = results.study.training(split.train, (split.repeat, split.fold))
-    return Scored(results, method, training, results.model(method, split), results.study.sample(np.array([row])))
+    scored = Scored(results, method, training, results.model(method, split), results.study.sample(np.array([row])))
+    if not (parts := results.read_fold(split, f"explanations/{method}/")):
+        return scored
+    own, scores = split.test == row, results.read_fold(split, "scores/")[method]
+    return replace(scored, stored=(scores[own], Explanation(**{name: part[own] for name, part in parts.items()})))
 
 
 def score_people(results: Results, method: str, people: pd.DataFrame, scans: list[Floats]) -> Scored:
@@ -165,8 +170,7 @@ def score_folder(
     table["members"] = ["; ".join(scored.members(row)) for row in rows]
     table["cautions"] = [" ".join(notes) for notes in scored.cautions()]
     if method in results.edge_weights:
-        tops = (scored.contributions(row, 3)[["roi1", "roi2", "view", "value"]].to_numpy() for row in rows)
+        tops = (scored.contributions(row)[["roi1", "roi2", "view", "value"]].to_numpy()[:3] for row in rows)
         table["top_connections"] = ["; ".join("{}–{} ({}) {:+.3f}".format(*edge) for edge in top) for top in tops]
-    return table.assign(data="synthetic model") if results.synthetic else table, cohort.excluded[
-        cohort.excluded["reason"] != NO_SCAN
-    ]
+    excluded = cohort.excluded[cohort.excluded["reason"] != NO_SCAN]
+    return table.assign(data="synthetic model") if results.synthetic else table, excluded

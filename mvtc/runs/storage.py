@@ -1,11 +1,12 @@
 """Files that are either whole or absent, and tables that are safe to open in a spreadsheet."""
 
-import io
 import os
 import uuid
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -14,16 +15,22 @@ from mvtc.arrays import Array
 from mvtc.errors import InputError
 
 
-def write_atomically(path: Path, content: bytes | str) -> None:
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
         with draft.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: bytes | str) -> None:
+    with _replacing(path) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
 
 
 def write_new(path: Path, content: bytes | str) -> None:
@@ -37,9 +44,8 @@ def write_new(path: Path, content: bytes | str) -> None:
 
 
 def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
-    buffer = io.BytesIO()
-    np.savez(buffer, allow_pickle=False, **arrays)
-    write_atomically(path, buffer.getvalue())
+    with _replacing(path) as file:
+        np.savez(file, allow_pickle=False, **arrays)
 
 
 def is_whole(path: Path) -> bool:

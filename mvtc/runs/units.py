@@ -30,9 +30,11 @@ class Unit(NamedTuple):
 def _fold(split: Split, methods: tuple[str, ...], study: Study, report: Report) -> dict[str, Array]:
     result = evaluate_split(study, split, [all_methods()[name] for name in methods], report)
     arrays = {f"seconds/{stage}": np.array(seconds) for stage, seconds in result.seconds.items()}
+    arrays |= {f"views/{name}": values for name, values in result.views.items()}
     for method, outcome in result.outcomes.items():
-        edges = outcome.edges._asdict() if outcome.edges else {}
-        for kind, named in (("model", outcome.model), ("variants", outcome.variants), ("edges", edges)):
+        edges, explanation = (part._asdict() if part else {} for part in (outcome.edges, outcome.explanation))
+        kinds = {"model": outcome.model, "variants": outcome.variants, "edges": edges, "explanations": explanation}
+        for kind, named in kinds.items():
             arrays |= {f"{kind}/{method}/{name}": array for name, array in named.items()}
         arrays[f"scores/{method}"] = outcome.scores
     return arrays

@@ -7,7 +7,8 @@ import numpy as np
 
 from mvtc.arrays import Floats
 from mvtc.study.folds import Split, stratified_folds
-from mvtc.study.method import EdgeWeights, Method, Model
+from mvtc.study.method import EdgeWeights, Explanation, Method, Model
+from mvtc.study.preparation import raw_view
 from mvtc.study.samples import Study
 from mvtc.study.stopwatch import Stopwatch
 
@@ -20,12 +21,16 @@ class Outcome:
     scores: Floats
     variants: dict[str, Floats]
     edges: EdgeWeights | None
+    explanation: Explanation | None
 
 
 @dataclass(frozen=True, eq=False)
 class FoldResult:
+    """A refit keeps the `views` that its edges are of, so that pages need not compute them again."""
+
     outcomes: dict[str, Outcome]
     seconds: dict[str, float]
+    views: dict[str, Floats]
 
 
 def evaluate_split(
@@ -63,5 +68,8 @@ def evaluate_split(
                 scores=np.empty(0) if split.is_refit else method.score(training, model, test),
                 variants=method.variants(training, model, test) if with_details and not split.is_refit else {},
                 edges=method.edge_weights(training, model) if with_details else None,
+                explanation=method.explanation(training, model, test) if with_details and split.repeat == 1 else None,
             )
-    return FoldResult(outcomes, dict(stopwatch.seconds))
+    weighed = {name for outcome in outcomes.values() if outcome.edges for name in outcome.edges.view.tolist()}
+    views = {name: raw_view(training, training.sample, name) for name in sorted(weighed - {"fc"}) if split.is_refit}
+    return FoldResult(outcomes, dict(stopwatch.seconds), views)

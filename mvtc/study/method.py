@@ -14,6 +14,7 @@ from mvtc.study.samples import Sample, Training
 
 # A fitted model: named arrays, stored as they are.
 Model = dict[str, Array]
+N_EXPLAINED = 12
 
 
 class EdgeWeights(NamedTuple):
@@ -30,6 +31,16 @@ class Contributions(NamedTuple):
     view: Array
     edge: Ints
     values: Floats
+
+
+class Explanation(NamedTuple):
+    """Each subject's largest contributions, (n_subjects, N_EXPLAINED); and the sum and number of all, (n_subjects,)."""
+
+    view: Array
+    edge: Ints
+    values: Floats
+    total: Floats
+    n_edges: Ints
 
 
 @dataclass(frozen=True)
@@ -61,6 +72,14 @@ class Method(ABC):
 
     def contributions(self, training: Training, model: Model, sample: Sample) -> Contributions | None:
         return None
+
+    def explanation(self, training: Training, model: Model, sample: Sample) -> Explanation | None:
+        if (parts := self.contributions(training, model, sample)) is None:
+            return None
+        view, edge, values = parts
+        top = np.argsort(-np.abs(values))[:, :N_EXPLAINED]
+        largest = np.take_along_axis(values, top, axis=1)
+        return Explanation(view[top], edge[top], largest, values.sum(axis=1), np.full(len(values), len(edge)))
 
     def variants(self, training: Training, model: Model, sample: Sample) -> dict[str, Floats]:
         """Scores of named parts or reductions of the model, to be shown beside it."""

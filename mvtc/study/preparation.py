@@ -15,11 +15,17 @@ def _reference(training: Training, name: str) -> Floats:
 
 
 @shared
-def raw_view(training: Training, sample: Sample, name: str) -> Floats:
-    if name in ("fc", "hofc"):
-        return (sample.connectomes.fc if name == "fc" else sample.connectomes.hofc)[sample.rows]
+def _tangent_view(training: Training, sample: Sample, name: str) -> Floats:
     with training.stopwatch.stage("Tangent views"):
         return sample.connectomes.tangent(name, sample.rows, _reference(training, name))
+
+
+def raw_view(training: Training, sample: Sample, name: str) -> Floats:
+    if name in sample.views:
+        return sample.views[name]
+    if name in ("fc", "hofc"):
+        return (sample.connectomes.fc if name == "fc" else sample.connectomes.hofc)[sample.rows]
+    return _tangent_view(training, sample, name)
 
 
 @shared
@@ -29,9 +35,11 @@ def _confound_effects(training: Training, name: str) -> Floats:
     return np.asarray(np.linalg.pinv(design, rcond=1e-8).astype(np.float32) @ raw_view(training, training.sample, name))
 
 
-@shared
 def view(training: Training, sample: Sample, name: str) -> Floats:
-    """One view of a sample, (n_subjects, n_edges), less the effects that the options remove."""
+    """One view of a sample, (n_subjects, n_edges), less the effects that the options remove.
+
+    Views are large, so only what is slow to compute is remembered.
+    """
     values = raw_view(training, sample, name)
     if not training.options.remove:
         return values

@@ -1,6 +1,6 @@
 """What a method is given: training subjects with their diagnoses, and other subjects without."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -8,7 +8,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import numpy as np
 import pandas as pd
 
-from mvtc.arrays import Ints
+from mvtc.arrays import Floats, Ints
 from mvtc.features import Connectomes, Instances
 from mvtc.study.groups import Group
 from mvtc.study.options import Options
@@ -40,11 +40,12 @@ class Study:
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Subjects without their diagnoses. They are these rows of `imaging`."""
+    """Subjects without their diagnoses. They are these rows of `imaging`. `views` are those that a run has stored."""
 
     subjects: pd.DataFrame
     imaging: Imaging
     rows: Ints
+    views: Mapping[str, Floats] = field(default_factory=dict)
 
     @property
     def connectomes(self) -> Connectomes:

@@ -20,15 +20,13 @@ from mvtc.ui.edge_browser import show_drawing
 from mvtc.ui.text import plain, slug
 
 _ANOTHER_SITE = "Another site"
-_N_SHOWN = 12
 
 
 def choose_member(results: Results, method: str) -> tuple[Scored, str]:
     subject = st.selectbox("Subject", list(results.subjects.index), width=200, **state.kept(f"member:{results.path}"))
     diagnosis = DIAGNOSIS_NAMES[results.subjects["diagnosis"].to_dict()[subject]]
-    return score_member(
-        results, method, subject
-    ), f"Subject {subject}, recorded as {diagnosis}, scored by a model that never saw them:"
+    opening = f"Subject {subject}, recorded as {diagnosis}, scored by a model that never saw them:"
+    return score_member(results, method, subject), opening
 
 
 def choose_newcomer(results: Results, method: str) -> tuple[Scored, str] | None:
@@ -48,9 +46,8 @@ def choose_newcomer(results: Results, method: str) -> tuple[Scored, str] | None:
         path.write_bytes(file.getvalue())
         scan = read_scan(results, path)
     person = pd.DataFrame({"site": [site], "age": age, "sex": sex, "motion": np.nan if motion is None else motion})
-    return score_people(
-        results, method, person, [scan]
-    ), f"{file.name}, scored by the model fitted on the whole cohort:"
+    opening = f"{file.name}, scored by the model fitted on the whole cohort:"
+    return score_people(results, method, person, [scan]), opening
 
 
 def _summary(scored: Scored, opening: str, held_out: pd.DataFrame, score: float) -> list[str]:
@@ -69,9 +66,9 @@ def show_score(scored: Scored, opening: str) -> None:
     summary, cautions = _summary(scored, opening, held_out, score), scored.cautions()[0]
     edges = scored.contributions()
     drawing = Drawing(
-        edges.head(_N_SHOWN),
+        edges,
         results.regions,
-        f"The {_N_SHOWN} connections that moved the score most",
+        f"The {len(edges)} connections that moved the score most",
         ("Towards ASD", "Towards control"),
     )
     left, right = st.columns([10, 11], gap="large")
@@ -84,8 +81,9 @@ def show_score(scored: Scored, opening: str) -> None:
         show_drawing(drawing, "contributions", results.synthetic, is_clickable=False, height=400)
     if state.is_presenting():
         return
-    shown, total = drawing.edges["value"].sum(), edges["value"].sum()
-    parts = [f"these {_N_SHOWN} connections {shown:+.2f}", f"the other {len(edges) - _N_SHOWN:,} {total - shown:+.2f}"]
+    shown, total = edges["value"].sum(), scored.explanation.total[0]
+    n_others = scored.explanation.n_edges[0] - len(edges)
+    parts = [f"these {len(edges)} connections {shown:+.2f}", f"the other {n_others:,} {total - shown:+.2f}"]
     parts += [f"the base rate for this site, sex and age {score - total:+.2f}"] * bool(abs(score - total) > 1e-4)
     st.write(f"The score is the sum of: {'; '.join(parts)}.")
     if members := scored.members():

@@ -63,7 +63,7 @@ def list_runs(find: Callable[[], list[RunFolder]] = workspace.list_runs) -> None
     """A card for each run. They refresh themselves for as long as one is active."""
     was_active = any(run.status.is_active for run in find())
 
-    @st.fragment(run_every=0.7 if was_active else None)
+    @st.fragment(run_every=0.5 if was_active else None)
     def refreshing() -> None:
         runs = find()
         statuses = [run.status for run in runs]
