@@ -126,9 +126,8 @@ class Benchmark:
         )
         for page, taken in pages.measure(self.scratch / "many", pages.page_changes).items():
             yield self.row(f"{page} page, first visit, 1,100 subjects", taken, 0.35)
-        out = self.scratch / "wide"
-        _, peak = command("run", synthetic_cohort(self.scratch / "200", 1100, 200), "--out", out, stop_after_folds=out)
-        yield "1,100 subjects × 200 regions, standard preset, two folds", f"{peak:.2f} GB", "2 GB"
+        taken, peak = command("run", synthetic_cohort(self.scratch / "200", 1100, 200), "--out", self.scratch / "wide")
+        yield "1,100 subjects × 200 regions, standard preset", f"{peak:.2f} GB, {taken:.0f} s", "2 GB"
 
     def scaling(self) -> Iterator[Row]:
         problem, random = self.problem, np.random.default_rng(0)

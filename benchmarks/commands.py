@@ -12,8 +12,8 @@ import pandas as pd
 import psutil
 
 
-def command(*arguments: object, stop_after_folds: Path | None = None) -> tuple[float, float]:
-    """Seconds, and the peak gigabytes of all its processes. Given a run's folder, it stops after two folds."""
+def command(*arguments: object) -> tuple[float, float]:
+    """Seconds, and the peak gigabytes of all its processes."""
     start, peak = time.perf_counter(), 0
     quiet = subprocess.DEVNULL
     with subprocess.Popen([sys.executable, "-m", "mvtc", *map(str, arguments)], stdout=quiet, stderr=quiet) as process:
@@ -24,9 +24,7 @@ def command(*arguments: object, stop_after_folds: Path | None = None) -> tuple[f
             with suppress(psutil.Error):
                 parent = psutil.Process(process.pid)
                 peak = max(peak, sum(member.memory_info().rss for member in [parent, *parent.children(recursive=True)]))
-            if stop_after_folds and len(list(stop_after_folds.glob("folds/*.npz"))) >= 2:
-                (stop_after_folds / "cancel").touch()
-    if process.returncode and not stop_after_folds:
+    if process.returncode:
         raise RuntimeError(f"mvtc {arguments} failed.")
     return time.perf_counter() - start, peak / 1e9
 

@@ -71,7 +71,7 @@ def page_changes(app: Any) -> dict[str, float]:
     """Seconds from following a link to the page's first figure, on the first visit of a running server."""
     times = {}
     app.open("/train")
-    app.page.wait_for_timeout(1000)
+    app.page.wait_for_timeout(2000)
     charts = {
         "Accuracy": "accuracy",
         "Connections": "brain",

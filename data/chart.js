@@ -5,10 +5,10 @@ await import(new URL("plotly/plotly.min.js", location));
 const savePicture = {
   name: "Save as a picture",
   icon: Plotly.Icons.camera,
-  click: ({ data, layout, latest, clientWidth: width, clientHeight: height }) =>
+  click: ({ data, layout, shown, clientWidth: width, clientHeight: height }) =>
     Plotly.downloadImage(
-      { data, layout: { ...layout, template: JSON.parse(latest.figure).layout.template } },
-      { ...latest.picture, width, height },
+      { data, layout: { ...layout, template: JSON.parse(shown.figure).layout.template } },
+      { ...shown.picture, width, height },
     ),
 };
 const fullScreen = {
@@ -16,25 +16,48 @@ const fullScreen = {
   icon: Plotly.Icons.autoscale,
   click: plot => (document.fullscreenElement ? document.exitFullscreen() : plot.requestFullscreen()),
 };
+const config = {
+  displaylogo: false,
+  plotGlPixelRatio: Math.max(devicePixelRatio, 1.25),
+  modeBarButtonsToAdd: [savePicture, fullScreen],
+  modeBarButtonsToRemove: [
+    "toImage", "sendChartToCloud", "select2d", "lasso2d", "autoScale2d", "resetCameraLastSave3d", "orbitRotation",
+  ],
+};
 const sizes = new ResizeObserver(changes => {
-  for (const { target: plot } of changes)
-    if (plot.clientWidth && Math.abs(plot.clientWidth - plot._fullLayout.width) > 1) Plotly.Plots.resize(plot);
+  for (const { target: plot } of changes) {
+    const { clientWidth: width, clientHeight: height, layout } = plot;
+    if (width && (width != layout.width || height != layout.height)) Plotly.relayout(plot, { width, height });
+  }
 });
+const pause = milliseconds => new Promise(resume => setTimeout(resume, milliseconds));
+
+// A WebGL scene is slow to set up, and a page has at most one. So all pages share it, and it is made ahead of need.
+const scene = document.createElement("div");
+
+async function rehearse(figure) {
+  await pause(300);
+  if (!scene.data) Plotly.react(scene, { ...JSON.parse(figure), config });
+}
 
 export default async function ({ parentElement, data, setTriggerValue }) {
-  const plot = parentElement.querySelector(".chart"), style = getComputedStyle(plot);
-  const { data: traces, layout } = JSON.parse(data.figure), theme = layout.template.layout;
+  if (data.rehearsal) return void rehearse(data.rehearsal);
+  const holder = parentElement.querySelector(".chart"), style = getComputedStyle(holder);
+  const { data: traces, layout: { height, ...layout } } = JSON.parse(data.figure), theme = layout.template.layout;
   theme.font = theme.hoverlabel.font = { ...theme.font, color: style.color, family: style.fontFamily };
   theme.paper_bgcolor = theme.hoverlabel.bgcolor = style.getPropertyValue("--st-background-color");
-  // The element holds the height, so that the figure can follow it to the full screen.
-  plot.style.height = `${layout.height}px`;
-  delete layout.height;
   // Figures in sight are painted first.
-  plot.latest = data;
-  if (plot.getBoundingClientRect().top > innerHeight) await new Promise(resume => setTimeout(resume, 200));
-  if (plot.latest != data || !plot.isConnected) return;
-  const config = { plotGlPixelRatio: Math.max(devicePixelRatio, 1.25), modeBarButtonsToAdd: [savePicture, fullScreen] };
-  await Plotly.react(plot, traces, { ...layout, autosize: true }, { ...data.config, ...config });
+  holder.latest = data;
+  if (holder.getBoundingClientRect().top > innerHeight) await pause(200);
+  if (holder.latest != data || !holder.isConnected) return;
+
+  holder.flat ??= document.createElement("div");
+  const plot = layout.scene ? scene : holder.flat;
+  if (plot.parentNode != holder) holder.replaceChildren(plot);
+  // The element holds the height, so that the figure can follow it to the full screen.
+  plot.style.height = `${height}px`;
+  plot.shown = data;
+  await Plotly.react(plot, traces, { ...layout, width: plot.clientWidth, height: plot.clientHeight }, config);
 
   // A 3-D scene reports a press as a click, so the choice waits for a release that did not turn it.
   let pressed, pointed;
@@ -46,7 +69,7 @@ export default async function ({ parentElement, data, setTriggerValue }) {
   };
   sizes.observe(plot);
   return () => {
-    sizes.unobserve(plot);
-    Plotly.purge(plot);
+    sizes.unobserve(holder.flat);
+    Plotly.purge(holder.flat);
   };
 }

@@ -1,7 +1,7 @@
 """The tables of a run whose folds are all done."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 
 import numpy as np
@@ -116,7 +116,13 @@ class Results(RunFolder):
     def everyone(self) -> Training:
         """All subjects as one training set, as the refit had them."""
         training = self.study.training(self.splits[-1].train, (0, 0))
-        return replace(training, sample=replace(training.sample, views=self.read_fold(self.splits[-1], "views/")))
+
+        @cache
+        def ready(name: str) -> Floats | None:
+            fc = training.sample.connectomes.fc
+            return fc if name == "fc" else self.read_fold(self.splits[-1], f"views/{name}").get("")
+
+        return replace(training, sample=replace(training.sample, ready=ready))
 
     def convergence(self, method: str) -> pd.DataFrame:
         """For each outer fold of a Sparse-MVTC method: its penalties, and the worst of its central tasks' fits."""

@@ -8,6 +8,7 @@ from threading import Thread
 from mvtc.errors import InputError
 from mvtc.runs.execution import execute
 from mvtc.runs.folder import RunFolder, Status
+from mvtc.runs.precompiling import await_compiling
 from mvtc.runs.progress import CancelledError
 
 
@@ -29,6 +30,7 @@ def start_worker(run: RunFolder) -> subprocess.Popen[bytes]:
 
 
 if __name__ == "__main__":
+    await_compiling()
     # Both are already in the run's status.
     with suppress(CancelledError, InputError):
         execute(RunFolder(sys.argv[1]))

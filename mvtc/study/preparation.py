@@ -21,8 +21,8 @@ def _tangent_view(training: Training, sample: Sample, name: str) -> Floats:
 
 
 def raw_view(training: Training, sample: Sample, name: str) -> Floats:
-    if name in sample.views:
-        return sample.views[name]
+    if (ready := sample.ready(name)) is not None:
+        return ready
     if name in ("fc", "hofc"):
         return (sample.connectomes.fc if name == "fc" else sample.connectomes.hofc)[sample.rows]
     return _tangent_view(training, sample, name)

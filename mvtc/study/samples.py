@@ -1,6 +1,6 @@
 """What a method is given: training subjects with their diagnoses, and other subjects without."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -40,12 +40,12 @@ class Study:
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Subjects without their diagnoses. They are these rows of `imaging`. `views` are those that a run has stored."""
+    """Subjects without their diagnoses. They are these rows of `imaging`. `ready` gives any view that is at hand."""
 
     subjects: pd.DataFrame
     imaging: Imaging
     rows: Ints
-    views: Mapping[str, Floats] = field(default_factory=dict)
+    ready: Callable[[str], Floats | None] = lambda name: None
 
     @property
     def connectomes(self) -> Connectomes:

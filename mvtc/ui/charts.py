@@ -1,6 +1,7 @@
 """Figures on a page."""
 
 from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 
@@ -10,36 +11,29 @@ from mvtc.ui import state
 from mvtc.ui.elements import download_table
 
 _SCRIPT = (DATA_FOLDER / "chart.js").read_text(encoding="utf-8")
-_UNUSED_BUTTONS = [
-    "toImage",
-    "select2d",
-    "lasso2d",
-    "autoScale2d",
-    "resetCameraLastSave3d",
-    "orbitRotation",
-    "sendChartToCloud",
-]
+
+
+def _mount(**options: Any) -> None:
+    st.components.v2.component("chart", html='<div class="chart"></div>', js=_SCRIPT, isolate_styles=False)(**options)
+
+
+def rehearse(scene: Chart) -> None:
+    """Draw a 3-D figure out of sight. The first takes a second, and later ones reuse its scene."""
+    _mount(key="rehearsal", data={"rehearsal": scene.to_json(False)})
 
 
 def show_chart(chart: Chart, name: str, is_synthetic: bool, on_click: Callable[[str], None] | None = None) -> None:
-    """A figure, with its numbers to download. When presenting, it is in large type and without controls.
+    """A figure, with its numbers to download. When presenting, it is in large type.
 
     `on_click` is given the custom data of the point that was clicked.
     """
     is_presenting, key = state.is_presenting(), f"chart {name}"
     picture = {"filename": name, "scale": 3, "format": st.session_state.get(state.PICTURE_FORMAT, "PNG").lower()}
-    config = {"displaylogo": False, "modeBarButtonsToRemove": _UNUSED_BUTTONS}
-    config |= {"displayModeBar": False if is_presenting else "hover"}
-    mount = st.components.v2.component("chart", html='<div class="chart"></div>', js=_SCRIPT, isolate_styles=False)
+    data = {"figure": chart.to_json(is_synthetic, is_presenting), "picture": picture, "isClickable": bool(on_click)}
     with st.container(gap=None, key=name):
-        mount(
+        _mount(
             key=key,
-            data={
-                "figure": chart.to_json(is_synthetic, is_presenting),
-                "config": config,
-                "picture": picture,
-                "isClickable": bool(on_click),
-            },
+            data=data,
             height=chart.layout["height"],
             on_click_change=lambda: on_click and on_click(st.session_state[key]["click"]),
         )

@@ -81,7 +81,9 @@ def choose_run(title: str, analysis: Analysis) -> Results | None:
             _export_menu(results)
         st.toggle("Present", help="Large type and plain words, without the controls.", **state.kept("presenting"))
     if state.is_presenting():
-        st.html("<style>html { font-size: 19px }</style>")
+        st.html(
+            "<style>html { font-size: 19px } .modebar-btn:not([data-title='Full screen']) { display: none }</style>"
+        )
     if runs[chosen] is not current:
         state.focus(runs[chosen])
         st.rerun()

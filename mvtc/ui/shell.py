@@ -11,12 +11,11 @@ import streamlit as st
 from mvtc.resources import DATA_FOLDER
 from mvtc.ui import state
 from mvtc.ui.elements import shown_errors
+from mvtc.ui.preloading import preload
 from mvtc.ui.server import PASSWORD_VARIABLE
 
 # Attempts wait their turn, so that opening many tabs does not speed up guessing.
 _ONE_ATTEMPT = Lock()
-# Plotly's script takes half a second to load, which is best spent while the first page is being read.
-_PRELOAD = '<script>import(new URL("plotly/plotly.min.js", location))</script>'
 
 
 def show(pages: list[Any]) -> None:
@@ -30,7 +29,7 @@ def show(pages: list[Any]) -> None:
         return
     with shown_errors():
         page.run()
-    st.html(_PRELOAD, unsafe_allow_javascript=True)
+    preload()
 
 
 def _ask_password(password: str) -> None:

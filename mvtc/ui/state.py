@@ -21,6 +21,7 @@ Value = TypeVar("Value")
 
 _SETTINGS = "settings"
 ADMITTED = "admitted"
+PRELOADED = "preloaded"
 UNCLEAR_TABLE = "unclear table"
 PRESENTING = "widget:presenting"
 PICTURE_FORMAT = "widget:picture format"

@@ -1,0 +1,26 @@
+"""What the next page will need, prepared while this one is being read."""
+
+from contextlib import suppress
+
+import pandas as pd
+import streamlit as st
+
+from mvtc.cohort import aal116
+from mvtc.errors import InputError
+from mvtc.figures.brain import brain
+from mvtc.figures.drawing import Drawing
+from mvtc.ui import state
+from mvtc.ui.charts import rehearse
+from mvtc.ui.edge_filters import ranked
+from mvtc.ui.elements import finished_runs
+
+
+def preload() -> None:
+    if not st.session_state.get(state.PRELOADED):
+        edge = pd.DataFrame({"view": ["fc"], "edge": 0, "region1": 0, "region2": 1, "value": 1.0})
+        rehearse(brain(Drawing(edge, aal116(), "")))
+        st.session_state[state.PRELOADED] = True
+    # A damaged run is reported by the pages that show it.
+    with suppress(InputError):
+        if (runs := finished_runs("connectivity")) and (results := state.results(state.focused(runs))).edge_weights:
+            ranked(results, next(iter(results.edge_weights)))
