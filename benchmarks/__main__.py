@@ -1,6 +1,6 @@
 """Print the table in docs/speed.md. Usage: python -m benchmarks ABIDE_FOLDER [PART ...]
 
-The reference fit is always measured. Run nothing else meanwhile; all parts take about a quarter of an hour.
+The reference fit is always measured. Run nothing else meanwhile; all parts take about twenty minutes.
 """
 
 import sys
@@ -31,8 +31,8 @@ class Benchmark:
         with threadpool_limits(1):
             self.unit = reference_seconds(self.problem)
 
-    def row(self, work: str, taken: float, target: float) -> Row:
-        return work, f"{taken:.2f} s, {taken / self.unit:.3g} R", f"{target:g} R"
+    def row(self, work: str, taken: float, target: float | None = None) -> Row:
+        return work, f"{taken:.2f} s, {taken / self.unit:.3g} R", f"{target:g} R" if target else ""
 
     def run(self, name: str, *options: object) -> float:
         return command("run", self.abide, *PAPER, "--out", self.scratch / name, *options)[0]
@@ -67,6 +67,28 @@ class Benchmark:
         yield self.row("Standard preset, all methods", self.run("all", "--methods", "all"), 150)
         yield self.row(
             "Paper preset, Sparse-MVTC-E", self.run("paper", "--preset", "paper", "--methods", "sparse-mvtc-e"), 110
+        )
+
+    def other_inputs(self) -> Iterator[Row]:
+        sparse = ("--methods", "sparse-mvtc-e")
+        wide_grid = {"gammas": [0.001, 0.01, 1], "eta_ratios": [1, 1000], "thetas": [0, 10]}
+        cases: dict[str, tuple[dict[str, object], tuple[str, ...]]] = {
+            "All ten sites, quick preset": ({}, ("--preset", "quick")),
+            "The same, Sparse-MVTC-E in groups of 10 or more": ({"min_group_size": 10}, ("--preset", "quick", *sparse)),
+            "NYU and UM_1 without screening, quick preset, Sparse-MVTC-E": (
+                {"sparse": {"n_screened": None}},
+                (*PAPER, "--preset", "quick", *sparse),
+            ),
+            "Three other sites, Sparse-MVTC-E on 12 extreme penalties": (
+                {"sparse": wide_grid},
+                ("--sites", "KKI,PITT,YALE", *sparse),
+            ),
+        }
+        for number, (work, (settings, options)) in enumerate(cases.items()):
+            out, file = self.scratch / f"other{number}", settings_file(self.scratch, **settings)
+            yield self.row(work, command("run", self.abide, "--out", out, "--settings", file, *options)[0])
+        yield self.row(
+            "Scoring all ten sites from a saved run", command("predict", self.scratch / "other0", self.abide)[0]
         )
 
     def views(self) -> Iterator[Row]:
@@ -116,14 +138,8 @@ class Benchmark:
             yield self.row(work, taken, 0.5 if "slider" in work else 0.15)
 
     def large(self) -> Iterator[Row]:
-        command(
-            "run",
-            synthetic_cohort(self.scratch / "116", 1100, 116),
-            "--preset",
-            "quick",
-            "--out",
-            self.scratch / "many",
-        )
+        cohort = synthetic_cohort(self.scratch / "116", 1100, 116)
+        command("run", cohort, "--preset", "quick", "--out", self.scratch / "many")
         for page, taken in pages.measure(self.scratch / "many", pages.page_changes).items():
             yield self.row(f"{page} page, first visit, 1,100 subjects", taken, 0.35)
         taken, peak = command("run", synthetic_cohort(self.scratch / "200", 1100, 200), "--out", self.scratch / "wide")
@@ -140,8 +156,10 @@ class Benchmark:
             solve = partial(mvtc.solve_mvtc, *data, mvtc.Settings().sparse.grid())
             with threadpool_limits(1):
                 tracemalloc.start()
-                costs.append((seconds(solve), tracemalloc.get_traced_memory()[1]))
+                solve()
+                peak = tracemalloc.get_traced_memory()[1]
                 tracemalloc.stop()
+                costs.append((seconds(solve, 3), peak))
         time_ratio, memory_ratio = np.divide(costs[1], costs[0])
         yield (
             "Sparse-MVTC on ten times the subjects",
@@ -155,6 +173,7 @@ PARTS: list[Callable[[Benchmark], Iterator[Row]]] = [
     Benchmark.scaling,
     Benchmark.presets,
     Benchmark.long_runs,
+    Benchmark.other_inputs,
     Benchmark.views,
     Benchmark.bs_sdl,
     Benchmark.dashboard,

@@ -98,7 +98,7 @@ def launch(environment: dict[str, str]) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
         chromium, start = launch_chromium(playwright), perf_counter()
         with Server(Path(home), environment=environment) as server:
-            app = Dashboard(chromium, server.url)
+            app = Dashboard(chromium, server.url, checks_figures=False)
             app.page.goto("/")
             app.page.get_by_role("button", name="Open the demo").wait_for()
             first = perf_counter() - start

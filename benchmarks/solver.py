@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.common import outer_folds, paper_settings, seconds
+from mvtc.arrays import Array
+from mvtc.compiling import compiled
 from mvtc.solvers.sparse import Penalty, solve_mvtc
 from mvtc.solvers.sparse.products import aligned_zeros, expand, project
 from mvtc.study.methods.sparse_mvtc import sparse_problem
@@ -43,13 +45,15 @@ def measure(abide: Path) -> dict[str, float]:
     }
 
 
+@compiled
+def _products(points: Array, basis: Array, factors: Array, repeats: int) -> None:
+    for _ in range(repeats):
+        project(points, basis, factors)
+        expand(factors, basis, points)
+
+
 def _product_seconds(n_subjects: int, n_features: int) -> float:
     """One iteration's two thin products for one fit, at the rate that they reach in the cache."""
     points, basis, factors = aligned_zeros((18, 608)), aligned_zeros((60, 608)), aligned_zeros((18, 60))
-
-    def products() -> None:
-        for _ in range(1000):
-            project(points, basis, factors)
-            expand(factors, basis, points)
-
-    return seconds(products, 3) / 1000 * n_subjects * n_features / (18 * basis.size)
+    taken = seconds(lambda: _products(points, basis, factors, 1000), 3) / 1000
+    return taken * n_subjects * n_features / (len(points) * basis.size)

@@ -3,19 +3,17 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from threadpoolctl import threadpool_limits
 
 import mvtc
+from mvtc.threads import one_blas_thread
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def one_blas_thread():
-    import scipy.linalg  # noqa: F401
-
-    with threadpool_limits(1):
+def single_threaded():
+    with one_blas_thread():
         yield
 
 

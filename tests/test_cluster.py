@@ -4,6 +4,8 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import nibabel
+import numpy as np
 import pytest
 from distributed import Client
 
@@ -11,7 +13,7 @@ import mvtc
 from mvtc.runs.folder import RunFolder
 from tests.browser.driver import free_port
 from tests.builders import small_cohort, write_cohort
-from tests.test_images import scans, write_scan  # noqa: F401
+from tests.test_images import scans, write_scan, write_t1, write_table  # noqa: F401
 from tests.test_runs import command, wait_until
 from tests.test_survival import assert_same_results, finished_folds, long_settings
 
@@ -58,6 +60,19 @@ def test_results_equal_the_local_ones_though_a_worker_is_killed(cluster, tmp_pat
         "extract", scans, "--atlas", tmp_path / "atlas.nii.gz", "--out", tmp_path / "series", "--scheduler", address
     )
     assert "scrubbed 9 volumes" in done.stdout, done.stderr
+
+
+def test_a_registration_equals_the_local_one(cluster, tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    write_table(folder, ["101"])
+    write_t1(folder / "sub-101_T1w.nii.gz", False, 0)
+    settings = mvtc.Settings(analysis="anatomical", source={"folder": folder}, anatomical={"levels": 2, "voxel_mm": 6})
+    remote, local = (
+        nibabel.load(mvtc.run_study(where, tmp_path / name).path / "cohort/level02/101/grey.nii.gz").get_fdata()
+        for name, where in {"remote": settings.changed(scheduler=cluster[0]), "local": settings}.items()
+    )
+    assert local.max() > 0.5
+    np.testing.assert_allclose(remote, local, atol=1e-5)
 
 
 def test_a_wrong_address_is_named_and_the_run_can_go_on_locally(tmp_path):

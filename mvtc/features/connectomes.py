@@ -10,6 +10,7 @@ from mvtc.arrays import Floats, Ints
 from mvtc.features.connectivity import fc_and_shrinkage, high_order
 from mvtc.features.edges import to_edges, to_matrix
 from mvtc.features.tangent import log_euclidean_root, square_root, tangent_vectors
+from mvtc.threads import one_blas_thread
 
 VIEW_NAMES = {"fc": "FC", "hofc": "HOFC", "tangent": "Tangent", "shrunk": "Shrunk tangent"}
 # Far more than Ledoit and Wolf's rule gives, which takes successive volumes for independent.
@@ -49,6 +50,7 @@ class Connectomes:
             yield places, tangent_vectors(to_matrix((1 - shrinkage[batch, None]) * self.fc[batch], 1), root, is_shrunk)
 
     @cached_property
+    @one_blas_thread()
     def _logs(self) -> tuple[Floats, Floats]:
         """The edges and diagonals of everyone's unwhitened logarithm."""
         identity = to_matrix(0 * self.fc[0], 1)
@@ -64,6 +66,7 @@ class Connectomes:
         edges, diagonal = (part[rows].mean(axis=0) for part in self._logs)
         return log_euclidean_root(to_matrix(edges) + np.diag(diagonal))
 
+    @one_blas_thread()
     def tangent(self, view: str, rows: Ints, reference: Floats) -> Floats:
         edges = np.empty((len(rows), self.fc.shape[1]), np.float32)
         for places, logs in self._tangent_vectors(rows, reference, view == "shrunk"):

@@ -11,14 +11,12 @@ from threadpoolctl import threadpool_limits
 from mvtc.arrays import Array
 from mvtc.errors import InputError
 from mvtc.runs.units import Unit
-from mvtc.study.methods import all_methods
 from mvtc.study.samples import Study
 
 _CONNECT_SECONDS = 10
 
 
 def _on_worker(unit: Unit, study: Study | None) -> dict[str, Array]:
-    all_methods()
     # Not undone afterwards: a worker's other threads may be in the middle of their units.
     threadpool_limits(1)
     return unit.work(study, lambda share: None)

@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 
 from filelock import Timeout
-from threadpoolctl import threadpool_limits
 
 from mvtc.cohort import Cohort
 from mvtc.cohort.instances import InstanceCohort, Space
@@ -24,7 +23,8 @@ from mvtc.runs.settings import Settings
 from mvtc.runs.storage import is_whole, write_arrays
 from mvtc.runs.units import Unit, units_of
 from mvtc.study.folds import draw_folds
-from mvtc.study.methods import DICTIONARY_METHOD, all_methods
+from mvtc.study.methods import DICTIONARY_METHOD
+from mvtc.threads import one_blas_thread
 
 Listener = Callable[[Status], None]
 # A page that looks whether the worker lives holds its lock for a moment.
@@ -62,9 +62,8 @@ def execute(run: RunFolder, listener: Listener = lambda status: None, enrolment:
 
     try:
         progress.begin("Reading the cohort")
-        # One BLAS thread for each unit: the units already fill the cores. Only libraries that are loaded obey.
-        all_methods()
-        with threadpool_limits(1):
+        # The units already fill the cores.
+        with one_blas_thread():
             if run.settings.prepares_images:
                 _do_units(run, units := preparation_units(run), progress)
                 finish(run, units)

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from joblib import cpu_count
-from threadpoolctl import ThreadpoolController
 
 from mvtc.arrays import Floats
 from mvtc.runs.results import Results
@@ -17,6 +16,7 @@ from mvtc.study.methods import all_methods
 from mvtc.study.methods.sparse_mvtc import Ensemble
 from mvtc.study.metrics import measure
 from mvtc.study.ranking import rank_edges
+from mvtc.threads import one_blas_thread
 
 
 class Explorer:
@@ -27,11 +27,10 @@ class Explorer:
         tenfold = study.options.model_copy(update={"leave_site_out": False, "repeats": 1})
         self._splits = splits_of(draw_folds(study.subjects, tenfold))[:-1]
         self._folds = {s: (study.training(s.train, (s.repeat, s.fold)), study.sample(s.test)) for s in self._splits}
-        self._blas = ThreadpoolController()
 
     def explore(self, penalty: Penalty) -> tuple[dict[str, float], pd.DataFrame]:
         """The held-out figures, and the ranking of edges."""
-        with self._blas.limit(limits=1), ThreadPoolExecutor(cpu_count()) as pool:
+        with one_blas_thread(), ThreadPoolExecutor(cpu_count()) as pool:
             fits = list(pool.map(partial(self._fit, penalty), self._splits))
         results = self._results
         scores = np.empty(len(results.subjects))

@@ -58,10 +58,12 @@ class Scored:
         assert found is not None
         return found
 
-    def contributions(self, person: int = 0) -> pd.DataFrame:
-        """The edges that add most to one person's score, largest first."""
-        view, edge, values, *_ = (part[person] for part in self.explanation)
-        return with_regions(pd.DataFrame({"view": view, "edge": edge, "value": values}), self.results.regions)
+    def contributions(self) -> pd.DataFrame:
+        """The edges that add most to each person's score, largest first, indexed by the person's place."""
+        view, edge, values, *_ = self.explanation
+        people = np.repeat(np.arange(len(edge)), edge.shape[1])
+        table = pd.DataFrame({"view": view.ravel(), "edge": edge.ravel(), "value": values.ravel()}, people)
+        return with_regions(table, self.results.regions)
 
     def groups(self, person: int = 0) -> list[str]:
         shares = task_shares(self.training, self.sample)[person]
@@ -84,19 +86,19 @@ class Scored:
         middle = np.median(usual, axis=0)
         spread = 1.4826 * np.median(np.abs(usual - middle), axis=0)
         youngest, oldest = known["age"].min(), known["age"].max()
-        notes = []
+        sites, sexes, notes = set(known["site"]), set(known["sex"]), []
         for row, person in zip(theirs, self.sample.subjects.to_dict("records"), strict=True):
             shape, distance = (_resemblance(row, mean) - middle) / spread
             is_unlike = shape < -_UNLIKE or distance > _UNLIKE
             is_trained_on = (np.abs(fc[:, :200] - row[:200]).max(axis=1) < 2e-3).any()
             is_of_other_age = not youngest - 0.5 <= person["age"] <= oldest + 0.5
-            is_of_other_sex = person["sex"] not in set(known["sex"])
+            is_of_other_sex = person["sex"] not in sexes
             has_no_group = "shares" in self.model and person["group"] not in self.training.trained_groups
             checks = {
                 "The connectivity is unlike the training subjects'. Check the atlas and the preprocessing.": is_unlike,
                 "This scan is in the training data, so its score is flattered.": is_trained_on,
                 f"The model was trained on ages {youngest:.0f} to {oldest:.0f}.": is_of_other_age,
-                "The model has not seen this site.": person["site"] not in set(known["site"]),
+                "The model has not seen this site.": person["site"] not in sites,
                 f"The model has seen no {SEX_NAMES[person['sex']].lower()} subject.": is_of_other_sex,
                 "No trained group fits, so the nearest in sex and age are used.": has_no_group,
             }
@@ -170,7 +172,8 @@ def score_folder(
     table["members"] = ["; ".join(scored.members(row)) for row in rows]
     table["cautions"] = [" ".join(notes) for notes in scored.cautions()]
     if method in results.edge_weights:
-        tops = (scored.contributions(row)[["roi1", "roi2", "view", "value"]].to_numpy()[:3] for row in rows)
-        table["top_connections"] = ["; ".join("{}–{} ({}) {:+.3f}".format(*edge) for edge in top) for top in tops]
+        tops = scored.contributions().groupby(level=0).head(3)[["roi1", "roi2", "view", "value"]].to_numpy()
+        words = np.reshape(["{}–{} ({}) {:+.3f}".format(*edge) for edge in tops], (len(table), -1))
+        table["top_connections"] = list(map("; ".join, words))
     excluded = cohort.excluded[cohort.excluded["reason"] != NO_SCAN]
     return table.assign(data="synthetic model") if results.synthetic else table, excluded

@@ -24,19 +24,29 @@ class Products(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ViewScaling:
-    """Centres one view, z-scores it if asked, and brings the training subjects' mean squared length to 1."""
+    """Centres one view, z-scores it if asked, and brings the training subjects' mean squared length to 1.
+
+    `deviation` is each feature's standard deviation afterwards.
+    """
 
     mean: Floats
     scale: Floats
+    deviation: Floats
 
     @classmethod
     def fit(cls, X: Floats, standardise: bool) -> "ViewScaling":
         variances = np.where(np.ptp(X, axis=0) > 0, X.var(axis=0), 0)
         squares = variances * np.count_nonzero(variances) if standardise else np.full_like(variances, variances.sum())
-        return cls(X.mean(axis=0), np.where(squares > 0, np.sqrt(squares), np.inf).astype(X.dtype))
+        scale = np.where(squares > 0, np.sqrt(squares), np.inf).astype(X.dtype)
+        return cls(X.mean(axis=0), scale, np.sqrt(variances) / scale)
 
     def transform(self, X: Floats) -> Floats:
-        return np.asarray((X - self.mean) / self.scale)
+        centred = X - self.mean
+        return np.asarray(np.divide(centred, self.scale, out=centred))
+
+    def combine(self, mixes: Floats, X: Floats) -> Floats:
+        """mixes @ transform(X), without a copy of X."""
+        return np.asarray((mixes @ X - np.outer(mixes.sum(axis=1), self.mean)) / self.scale)
 
 
 def products(new: Floats, known: Floats) -> Products:

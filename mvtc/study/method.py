@@ -77,7 +77,7 @@ class Method(ABC):
         if (parts := self.contributions(training, model, sample)) is None:
             return None
         view, edge, values = parts
-        top = np.argsort(-np.abs(values))[:, :N_EXPLAINED]
+        top = np.argpartition(-np.abs(values), range(min(N_EXPLAINED, len(edge))))[:, :N_EXPLAINED]
         largest = np.take_along_axis(values, top, axis=1)
         return Explanation(view[top], edge[top], largest, values.sum(axis=1), np.full(len(values), len(edge)))
 

@@ -10,6 +10,7 @@ from scipy.linalg import cho_factor, cho_solve, cholesky, solve_triangular
 
 from mvtc.arrays import Floats
 from mvtc.solvers.sparse.problem import Compressed, Penalty
+from mvtc.threads import one_blas_thread
 
 _MAX_ITERATIONS = 200
 _SMOOTHING_CUT = 0.1
@@ -26,6 +27,7 @@ class NewtonFit(NamedTuple):
     n_iterations: int
 
 
+@one_blas_thread()
 def solve_newton(data: Compressed, central: int, penalty: Penalty, tolerance: float) -> NewtonFit:
     """One fit, with weights (n_tasks, n_features) and its relative gap."""
     systems = data.least_squares(penalty.theta)

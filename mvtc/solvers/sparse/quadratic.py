@@ -4,8 +4,10 @@ import numpy as np
 
 from mvtc.arrays import Floats, Ints
 from mvtc.solvers.sparse.problem import Compressed, Penalty, Solution
+from mvtc.threads import one_blas_thread
 
 
+@one_blas_thread()
 def solve_quadratic(data: Compressed, centrals: Ints, penalty: Penalty) -> Solution:
     systems = data.least_squares(penalty.theta)
     if penalty.eta == 0:

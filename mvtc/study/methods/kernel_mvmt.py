@@ -70,7 +70,10 @@ class LinearKernelMethod(KernelMethod):
         """Each view's weights on its scaled edges, for rows of the task kernel."""
         mixes = (tasks * _duals(training, setting)).astype(np.float32)
         pairs = zip(_VIEWS, setting["view_weights"], strict=True)
-        return [beta * mixes @ _scaled(training, training.sample, name) for name, beta in pairs]
+        return [
+            _scaling(training, name).combine(beta * mixes, view(training, training.sample, name))
+            for name, beta in pairs
+        ]
 
     def edge_weights(self, training: Training, model: Model) -> EdgeWeights:
         """A group's weights are the mean of its members', per standard deviation of the edge."""
@@ -80,7 +83,7 @@ class LinearKernelMethod(KernelMethod):
         tasks = shares @ _tasks(training, training.sample, *setting["task_weights"])
         names, edges, kept = [], [], []
         for name, scaled_weights in zip(_VIEWS, self._weights(training, setting, tasks), strict=True):
-            weights = scaled_weights * _scaled(training, training.sample, name).std(axis=0)
+            weights = scaled_weights * _scaling(training, name).deviation
             edges.append(np.argsort(-np.abs(weights).max(axis=0))[:_N_STORED])
             names += [name] * len(edges[-1])
             kept.append(weights[:, edges[-1]])
