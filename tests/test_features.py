@@ -46,6 +46,7 @@ def test_tangent_view_is_the_log_of_whitened_ledoit_wolf_covariances():
     np.testing.assert_allclose(found[0], to_edges(logm(whitener @ covariances[4] @ whitener)), atol=1e-4)
 
 
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("is_shrunk", [False, True])
 def test_the_logarithm_is_right_within_and_beyond_the_polynomials_reach(is_shrunk):
     random = np.random.default_rng(0)

@@ -46,6 +46,7 @@ def whitened_logs(covariances: Floats, root: Floats, is_shrunk: bool) -> tuple[F
     for number, matrix in enumerate(G):
         factor, fault = spotrf(matrix.T, overwrite_a=True, clean=False)
         matrix[:], in_reach[number] = strsm(np.sqrt(2 * _CENTRE), factor, root.T, trans_a=True).T, not fault
+    G[~in_reach] = 0
     minus_Z = _add_to_diagonals(G @ G.mT, -1)
 
     powers = np.empty((3, *G.shape), np.float32)

@@ -24,6 +24,7 @@ from mvtc.figures.style import (
 )
 
 _FEWEST_FOR_A_LINE = 5
+_SIDES = {"Left": "L", "Midline": "M", "Right": "R"}
 
 
 def _by_diagnosis(people: pd.DataFrame) -> list[tuple[str, str, pd.DataFrame]]:
@@ -126,7 +127,7 @@ def lobes(counts: pd.DataFrame) -> Chart:
     totals = counts.pivot_table("ends", ["lobe", "hemisphere"], "direction", fill_value=0)
     # Every lobe lists its sides in one order.
     totals = totals.reindex(pd.MultiIndex.from_product(totals.index.levels), fill_value=0)  # type: ignore[attr-defined]
-    places = [escaped(totals.index.get_level_values(0)), escaped(totals.index.get_level_values(1).str[0])]
+    places = [escaped(lobe for lobe, _ in totals.index), escaped(_SIDES.get(side, side) for _, side in totals.index)]
     bars = [
         {
             "type": "bar",

@@ -3,7 +3,8 @@
 import os
 import subprocess
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from threading import Thread
 
 from filelock import FileLock
@@ -18,9 +19,18 @@ def _lock() -> FileLock:
     return FileLock(home() / "compiling.lock", timeout=_PATIENCE_SECONDS)
 
 
-def start_compiling() -> None:
-    command = [sys.executable, "-P", "-m", __name__]
-    Thread(target=subprocess.run, args=(command,), kwargs={"stdin": subprocess.DEVNULL}, daemon=True).start()
+@contextmanager
+def compiling_meanwhile() -> Iterator[None]:
+    with subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE) as process:
+        # Waiting for it keeps the finished process from lingering in the process table.
+        Thread(target=process.wait, daemon=True).start()
+        yield
+
+
+def _end_with_parent() -> None:
+    """However the parent ends, this process's input closes."""
+    os.read(0, 1)
+    os._exit(0)
 
 
 def await_compiling() -> None:
@@ -29,6 +39,7 @@ def await_compiling() -> None:
 
 
 if __name__ == "__main__":
+    Thread(target=_end_with_parent, daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(10)
     with suppress(OSError, KeyboardInterrupt), _lock():

@@ -119,6 +119,7 @@ class Results(RunFolder):
 
         @cache
         def ready(name: str) -> Floats | None:
+            """Everyone's FC needs no copy, and the refit has stored the other views."""
             fc = training.sample.connectomes.fc
             return fc if name == "fc" else self.read_fold(self.splits[-1], f"views/{name}").get("")
 

@@ -19,7 +19,8 @@ from mvtc.features.instance_input import load_instances, series_instances
 from mvtc.frozen import Frozen
 from mvtc.paths import FullPath
 from mvtc.study.groups import DEFAULT_MIN_SIZE, Group, automatic_groups, table1_groups
-from mvtc.study.methods import DEFAULT_METHODS, methods_for
+from mvtc.study.methods import DEFAULT_METHODS, all_methods, methods_for
+from mvtc.study.methods.sparse_mvtc import SparseMethod
 from mvtc.study.options import Options
 
 
@@ -69,6 +70,11 @@ class Settings(Options):
     @property
     def prepares_images(self) -> bool:
         return self.analysis in ("functional", "anatomical")
+
+    @property
+    def uses_sparse_solver(self) -> bool:
+        is_chosen = any(isinstance(all_methods()[name], SparseMethod) for name in self.methods)
+        return self.analysis == "timing" or (self.analysis == "connectivity" and is_chosen)
 
     def load(self) -> Roster:
         """Read the cohort that this analysis works on."""

@@ -30,7 +30,9 @@ def start_worker(run: RunFolder) -> subprocess.Popen[bytes]:
 
 
 if __name__ == "__main__":
-    await_compiling()
     # Both are already in the run's status.
     with suppress(CancelledError, InputError):
-        execute(RunFolder(sys.argv[1]))
+        run = RunFolder(sys.argv[1])
+        if run.settings.uses_sparse_solver:
+            await_compiling()
+        execute(run)

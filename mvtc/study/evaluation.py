@@ -1,6 +1,6 @@
 """The one evaluation loop: tune on inner folds, fit, and score the held-out subjects."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +9,7 @@ from mvtc.arrays import Floats
 from mvtc.study.folds import Split, stratified_folds
 from mvtc.study.method import EdgeWeights, Explanation, Method, Model
 from mvtc.study.preparation import raw_view
-from mvtc.study.samples import Study
+from mvtc.study.samples import Study, Training
 from mvtc.study.stopwatch import Stopwatch
 
 
@@ -70,6 +70,11 @@ def evaluate_split(
                 edges=method.edge_weights(training, model) if with_details else None,
                 explanation=method.explanation(training, model, test) if with_details and split.repeat == 1 else None,
             )
-    weighed = {name for outcome in outcomes.values() if outcome.edges for name in outcome.edges.view.tolist()}
-    views = {name: raw_view(training, training.sample, name) for name in sorted(weighed - {"fc"}) if split.is_refit}
+    views = _weighed_views(training, outcomes.values()) if split.is_refit else {}
     return FoldResult(outcomes, dict(stopwatch.seconds), views)
+
+
+def _weighed_views(training: Training, outcomes: Iterable[Outcome]) -> dict[str, Floats]:
+    """The views that the outcomes' edges are of, but for FC, which the study holds."""
+    names = {name for outcome in outcomes if outcome.edges for name in outcome.edges.view.tolist()}
+    return {name: raw_view(training, training.sample, name) for name in sorted(names - {"fc"})}

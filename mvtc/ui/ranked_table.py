@@ -12,7 +12,6 @@ from mvtc.ui import state
 
 _TEMPLATE = Template((DATA_FOLDER / "ranking.html").read_text(encoding="utf-8"), autoescape=True)
 _SCRIPT = (DATA_FOLDER / "ranking.js").read_text(encoding="utf-8")
-_KEY = "ranked table"
 _HELP = {
     "In ASD": "Whether the data show it stronger or weaker in ASD. No model is involved.",
     "View": "FC: two regions fluctuate together. HOFC: they have the same partners.",
@@ -34,4 +33,5 @@ def show_ranked_table(drawing: Drawing, height: int, on_click: Callable[[str], N
         height=height,
     )
     mount = st.components.v2.component("ranking", html='<div class="ranking"></div>', js=_SCRIPT)
-    mount(key=_KEY, data={"html": html}, on_click_change=lambda: on_click(st.session_state[_KEY]["click"]))
+    key = state.RANKED_TABLE
+    mount(key=key, data={"html": html}, on_click_change=lambda: on_click(st.session_state[key]["click"]))

@@ -13,7 +13,7 @@ from streamlit.web.cli import main as streamlit_command
 from mvtc.errors import InputError
 from mvtc.paths import ROOT_VARIABLE
 from mvtc.resources import APP_SCRIPT
-from mvtc.runs.precompiling import start_compiling
+from mvtc.runs.precompiling import compiling_meanwhile
 
 PASSWORD_VARIABLE = "MVTC_PASSWORD"
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -54,5 +54,5 @@ def serve(port: int | None, address: str, names: list[str], root: Path | None) -
         *([f"--server.port={port}"] if port else []),
     ]
     flags += [f"--server.allowedHosts={name}" for name in dict.fromkeys([*LOOPBACK[:2], address, *names])]
-    start_compiling()
-    streamlit_command(["run", str(APP_SCRIPT), *flags])
+    with compiling_meanwhile():
+        streamlit_command(["run", str(APP_SCRIPT), *flags])

@@ -21,6 +21,7 @@ Value = TypeVar("Value")
 
 _SETTINGS = "settings"
 ADMITTED = "admitted"
+RANKED_TABLE = "ranked table"
 PRELOADED = "preloaded"
 UNCLEAR_TABLE = "unclear table"
 PRESENTING = "widget:presenting"
@@ -107,8 +108,10 @@ def focused(runs: list[RunFolder]) -> RunFolder:
 
 
 def pin(run: RunFolder) -> None:
-    """Put the run in the address, so that a reload shows the same one."""
-    if st.query_params.get(_RUN) != workspace.run_id(run):
+    """Put the run in the address, so that a reload shows the same one; and one from the address in focus."""
+    if st.query_params.get(_RUN) == workspace.run_id(run):
+        st.session_state.setdefault(_RUN, workspace.run_id(run))
+    else:
         st.query_params[_RUN] = workspace.run_id(run)
 
 

@@ -83,7 +83,8 @@ def show_score(scored: Scored, opening: str) -> None:
         return
     shown, total = edges["value"].sum(), scored.explanation.total[0]
     n_others = scored.explanation.n_edges[0] - len(edges)
-    parts = [f"these {len(edges)} connections {shown:+.2f}", f"the other {n_others:,} {total - shown:+.2f}"]
+    parts = [f"these {len(edges)} connections {shown:+.2f}"]
+    parts += [f"the other {n_others:,} {total - shown:+.2f}"] * bool(n_others)
     parts += [f"the base rate for this site, sex and age {score - total:+.2f}"] * bool(abs(score - total) > 1e-4)
     st.write(f"The score is the sum of: {'; '.join(parts)}.")
     if members := scored.members():

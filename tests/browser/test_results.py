@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import numpy as np
@@ -39,6 +40,14 @@ def test_every_tab_of_the_accuracy_page(app, run, tmp_path):
     for tab, text in expected.items():
         app.click(tab, "tab")
         app.shows(text)
+
+
+def test_a_run_from_the_address_stays_on_the_next_page(app, run, tmp_path):
+    newer = mvtc.run_study(run.settings.changed(preset="quick", permutations=0), tmp_path / "newer")
+    workspace.link(newer)
+    app.open(f"/connections?run={workspace.run_id(run)}")
+    app.go("Subject")
+    expect(app.page.get_by_role("combobox", name="Run")).to_have_value(re.compile(f"^{run.manifest.name} "))
 
 
 def test_the_timing_page_measures_each_solver(app, run):

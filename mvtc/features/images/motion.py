@@ -48,10 +48,12 @@ def read_motion(path: Path) -> Motion:
     if displacement is None and set(_PARAMETERS) <= set(signals):
         steps = np.abs(np.diff([signals[name] for name in _PARAMETERS]))
         displacement = np.r_[0, steps[:3].sum(axis=0) + _HEAD_RADIUS_MM * steps[3:].sum(axis=0)]
-    if displacement is None or np.isnan(displacement[1:]).any() or np.isnan(list(signals.values())).any():
-        raise InputError(
-            f"{path.name} does not hold six motion parameters or a displacement for every volume. Export it again."
-        )
+    if displacement is None:
+        raise InputError(f"{path.name} holds neither six motion parameters nor a displacement. Export it again.")
+    # The first volume has nothing to have moved from.
+    for name, values in (signals | {"displacement": np.r_[0, displacement[1:]]}).items():
+        if len(gaps := np.flatnonzero(np.isnan(values))):
+            raise InputError(f"{path.name} has no plain number for {name} at volume {gaps[0] + 1}. Export it again.")
     return Motion(np.nan_to_num(displacement), signals)
 
 

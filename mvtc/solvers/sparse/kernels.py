@@ -126,7 +126,7 @@ def iterate(
     own, radius, step, centre, total = state[0], state[2], work[0], work[1], work[2]
     n_tasks, n_fits, n_columns = own.shape
     rhos, values, n_copies = np.empty(n_fits, Single), np.empty(n_fits, Single), Single(n_tasks - 1)
-    span = _whole_tiles(fits)
+    span = _covering_tiles(fits)
     for sweep in range(ROUND):
         for task in range(n_tasks):
             for fit in range(n_fits):
@@ -161,14 +161,14 @@ def iterate(
 
 
 @compiled
-def _whole_tiles(fits: Array) -> slice:
+def _covering_tiles(fits: Array) -> slice:
     return slice(fits[0] // TILE * TILE, (fits[-1] // TILE + 1) * TILE)
 
 
 @compiled
 def objectives(weights: Array, fits: Array, losses: Losses, terms: Terms, values: Array) -> None:
     """Add the objective of each of `fits`, less the losses' floors, to `values`, (n_fits,)."""
-    span = _whole_tiles(fits)
+    span = _covering_tiles(fits)
     for task in range(len(weights)):
         errors, _ = _errors(losses, task, weights[task, span])
         for fit in fits:

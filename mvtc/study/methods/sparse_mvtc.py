@@ -45,7 +45,7 @@ def _grid_scores(training: Training, validation: Sample) -> Floats:
     return scores
 
 
-class _Combination(Method):
+class SparseMethod(Method):
     @abstractmethod
     def shares(self, training: Training, errors: Floats, counts: Floats) -> Floats:
         """Each task's weights on the central tasks' classifiers, (n_tasks, n_central)."""
@@ -99,7 +99,7 @@ class _Combination(Method):
         )
 
 
-class Ensemble(_Combination):
+class Ensemble(SparseMethod):
     def shares(self, training: Training, errors: Floats, counts: Floats) -> Floats:
         return ensemble_shares(errors, counts, training.tasks, training.options.sparse.n_selected)
 
@@ -114,18 +114,18 @@ class Ensemble(_Combination):
         return {f"central {group}": row for group, row in zip(model["central_groups"], scores, strict=True)}
 
 
-class Average(_Combination):
+class Average(SparseMethod):
     def shares(self, training: Training, errors: Floats, counts: Floats) -> Floats:
         return np.full((len(training.trained_groups), len(errors)), 1 / len(errors))
 
 
-class Transfer(_Combination):
+class Transfer(SparseMethod):
     def shares(self, training: Training, errors: Floats, counts: Floats) -> Floats:
         own = np.arange(len(training.trained_groups))[:, None] == _centrals(training)
         return np.where(own.any(axis=1, keepdims=True), own, 1 / len(errors))
 
 
-class Ablation(_Combination):
+class Ablation(SparseMethod):
     """The paper's Fig. 2: the first central task's fit, and the same with some of its three terms switched off."""
 
     def shares(self, training: Training, errors: Floats, counts: Floats) -> Floats:
