@@ -21,7 +21,7 @@ const config = {
   plotGlPixelRatio: Math.max(devicePixelRatio, 1.25),
   modeBarButtonsToAdd: [savePicture, fullScreen],
   modeBarButtonsToRemove: [
-    "toImage", "sendChartToCloud", "select2d", "lasso2d", "autoScale2d", "resetCameraLastSave3d", "orbitRotation",
+    "toImage", "sendChartToCloud", "select2d", "lasso2d", "autoScale2d", "resetCameraDefault3d", "orbitRotation",
   ],
 };
 const sizes = new ResizeObserver(changes => {
@@ -57,7 +57,9 @@ export default async function ({ parentElement, data, setTriggerValue }) {
   // The element holds the height, so that the figure can follow it to the full screen.
   plot.style.height = `${height}px`;
   plot.shown = data;
+  if (layout.scene) Object.assign(layout.scene, angleAndZoom(plot));
   await Plotly.react(plot, traces, { ...layout, width: plot.clientWidth, height: plot.clientHeight }, config);
+  finishBrain(plot);
 
   // A 3-D scene reports a press as a click, so the choice waits for a release that did not turn it.
   let pressed, pointed;
@@ -66,6 +68,7 @@ export default async function ({ parentElement, data, setTriggerValue }) {
   plot.onpointerdown = event => ([pressed, pointed] = [event, undefined]);
   plot.onclick = ({ x, y }) => {
     if (data.isClickable && pointed && Math.hypot(x - pressed.x, y - pressed.y) < 5) setTriggerValue("click", pointed);
+    pointed = undefined;
   };
   sizes.observe(plot);
   return () => {

@@ -3,10 +3,10 @@
 import textwrap
 from collections.abc import Iterable
 from functools import cache
+from itertools import starmap
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from mvtc.arrays import Floats, Ints
 from mvtc.figures.anatomy import cortex
@@ -16,7 +16,7 @@ from mvtc.figures.style import BLUE, GREY, ORANGE, Chart, chart, escaped
 
 # More names than this hide each other; the rest show under the pointer.
 _NAMED_EDGES, _MOST_NAMES = 4, 12
-_NAME_WIDTH, _NAME_SPACING = 16, 52
+_NAME_WIDTH = 16
 # The scene, and the height of the picture, in millimetres.
 _BOX, _VIEW_MM = {"x": (-80, 80), "y": (-112, 76), "z": (-70, 90)}, 205
 _COMPASS = [
@@ -28,7 +28,9 @@ _COMPASS = [
 def brain(drawing: Drawing, height: int = 500) -> Chart:
     places, nodes = drawing.regions[["x", "y", "z"]].to_numpy(), drawing.nodes
     # Edges that are not selected thin down, as translucent ones would be lost in the cortex.
-    radii = np.where(drawing.is_faded, 0.25, 0.6 + 1.1 * np.maximum(drawing.sizes, drawing.is_selected))
+    radii = np.where(
+        drawing.is_faded, min(0.25, 8 / len(drawing.ends)), 0.6 + 1.1 * drawing.sizes + 0.7 * drawing.is_selected
+    )
     vertices, triangles = rods(places[drawing.ends[:, 0]], places[drawing.ends[:, 1]], radii)
     edges = [
         _solids(vertices[own], triangles, np.array(drawing.keys)[own], np.array(drawing.captions)[own])
@@ -36,20 +38,20 @@ def brain(drawing: Drawing, height: int = 500) -> Chart:
         for name, colour in zip(drawing.legend, (ORANGE, BLUE), strict=True)
         if (own := drawing.colours == colour).any()
     ]
-    radii = 2.2 + 0.5 * nodes["degree"].clip(upper=4).to_numpy() + 1.2 * nodes["is_selected"].to_numpy()
+    radii = 2.2 + 0.5 * nodes["degree"].clip(upper=4).to_numpy()
+    if drawing.is_selected.any():
+        radii = np.where(nodes["is_selected"], 4.5, 1.6)
     dots = _solids(*balls(places[nodes.index], radii), nodes["key"], nodes["caption"]) | {"color": GREY}
     named_edges = drawing.ends[drawing.is_selected] if drawing.is_selected.any() else drawing.ends[:_NAMED_EDGES]
-    names = _names(nodes.loc[np.unique(named_edges)[:_MOST_NAMES]], height)
+    named = nodes.loc[np.unique(named_edges)[:_MOST_NAMES], ["x", "y", "z", "name"]]
     scene = {
         **{f"{name}axis": {"visible": False, "range": ends} for name, ends in _BOX.items()},
         "aspectmode": "manual",
         "aspectratio": {name: 2 * (high - low) / _VIEW_MM for name, (low, high) in _BOX.items()},
         "camera": {"eye": {"x": -2, "y": 0, "z": 0.01}, "projection": {"type": "orthographic"}},
-        "annotations": [*names, *_COMPASS],
+        "annotations": [*starmap(_name, named.to_numpy()), *_COMPASS],
     }
-    # A constant uirevision keeps the angle that the user has turned it to.
-    layout = {"scene": scene, "uirevision": "brain", "showlegend": True}
-    return chart([_surface(), *edges, dots], drawing.numbers, drawing.title, height, **layout)
+    return chart([_surface(), *edges, dots], drawing.numbers, drawing.title, height, scene=scene, showlegend=True)
 
 
 @cache
@@ -78,15 +80,16 @@ def _solids(vertices: Floats, triangles: Ints, keys: Iterable[str], captions: It
     }
 
 
-def _names(named: pd.DataFrame, height: int) -> list[dict[str, Any]]:
-    """Names in two columns beside the brain as it is first seen, from the left, each on a line to its region."""
-    pixels = (height - 68) / _VIEW_MM
-    by_depth, notes = named.sort_values("y", ascending=False), []
-    for side, column in ((-1, by_depth[: len(named) // 2]), (1, by_depth[len(named) // 2 :])):
-        for place, (x, y, z, name) in enumerate(column.sort_values("z")[["x", "y", "z", "name"]].to_numpy()):
-            lift = (place - (len(column) - 1) / 2) * _NAME_SPACING
-            offset = {"ax": pixels * (side * 90 + y + 18), "ay": pixels * (z - 10) - lift}
-            text = "<br>".join(escaped(textwrap.wrap(name, _NAME_WIDTH)))
-            style = {"xanchor": "left" if side > 0 else "right", "arrowcolor": GREY, "arrowwidth": 0.8, "arrowhead": 0}
-            notes.append({"x": x, "y": y, "z": z, "text": text, "font": {"size": 12}} | offset | style)
-    return notes
+def _name(x: float, y: float, z: float, name: str) -> dict[str, Any]:
+    """A region's name on a line to it. data/brain.js finds it a place."""
+    text = "<br>".join(escaped(textwrap.wrap(name, _NAME_WIDTH)))
+    return {
+        "x": x,
+        "y": y,
+        "z": z,
+        "text": text,
+        "showarrow": True,
+        "arrowcolor": GREY,
+        "arrowwidth": 0.8,
+        "arrowhead": 0,
+    }

@@ -55,7 +55,7 @@ def circle(drawing: Drawing, height: int = 500) -> Chart:
             "yshift": -5 * np.sign(y) * abs(x),
         }
         for (x, y), text in zip(points[drawing.nodes.index], escaped(drawing.nodes["label"]), strict=True)
-        if len(drawing.nodes) <= _MOST_NAMES and height > 400
+        if len(drawing.nodes) <= _MOST_NAMES
     ]
     if {"Left", "Right"} <= set(regions["hemisphere"]):
         corners = {"Left": -1.9, "Right": 1.9}
@@ -63,11 +63,12 @@ def circle(drawing: Drawing, height: int = 500) -> Chart:
             {"x": x, "y": 1.6, "text": side, "showarrow": False, "font": {"color": GREY, "size": 14}}
             for side, x in corners.items()
         ]
-    reach = 1.78 if height > 400 else 1.15
+    reach = 1.78
     layout = PLANE | {
         "xaxis": PLANE["xaxis"] | {"range": [-reach, reach]},
         "yaxis": PLANE["yaxis"] | {"range": [-reach, reach]},
     }
-    lobes = {"x": 1, "xanchor": "right", "y": 0, "font": {"size": 11}, "bgcolor": "rgba(0,0,0,0)"}
+    lobes = {"x": 1, "xanchor": "right", "y": 0, "font": {"size": 11}}
+    layout["legend"] = {"x": 0, "y": 0}
     traces = rims + drawing.flat_traces(curves[:, None], [points])
     return chart(traces, drawing.numbers, drawing.title, height, annotations=notes, legend2=lobes, **layout)

@@ -118,7 +118,10 @@ class Drawing:
             for row in np.argsort(self.is_selected, kind="stable")
         ]
         n_panels, n_points = paths.shape[1:3]
-        middles = paths[:, :, [(n_points - 1) // 2, n_points // 2]].mean(axis=2).swapaxes(0, 1).reshape(-1, 2)
+        # Two views may share a line, so only FC's dots lie half way along it.
+        along = np.where(self.edges["view"] == "fc", 0.5, 0.35)[:, None] * (n_points - 1)
+        shares = np.maximum(1 - np.abs(along - np.arange(n_points)), 0)
+        middles = np.einsum("ek,epkd->ped", shares, paths).reshape(-1, 2)
         marker = {"color": self.colours.tolist() * n_panels, "opacity": self.opacities.tolist() * n_panels, "size": 6}
         nodes = self.nodes
         node_marker = {

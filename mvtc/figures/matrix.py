@@ -8,6 +8,9 @@ from mvtc.figures.circle import angles
 from mvtc.figures.drawing import Drawing, clickable
 from mvtc.figures.style import FAINT, Chart, axis, chart, escaped
 
+# More would run together. The pointer still shows names.
+_MOST_LABELS = 40
+
 
 def edge_matrix(drawing: Drawing, height: int = 500) -> Chart:
     """FC lies above the diagonal and the other views below, so an edge chosen in two views shows twice."""
@@ -37,6 +40,7 @@ def edge_matrix(drawing: Drawing, height: int = 500) -> Chart:
         "tickvals": list(range(len(nodes))),
         "ticktext": escaped(nodes["label"]),
         "tickfont": {"size": 9},
+        "showticklabels": len(nodes) <= _MOST_LABELS,
     }
     ticks |= {"showgrid": True, "gridcolor": FAINT, "zeroline": False, "fixedrange": True}
     xaxis = axis("FC above the diagonal, other views below", range=[-1, len(nodes)], tickangle=-60, **ticks)

@@ -1,6 +1,6 @@
 """One self-contained HTML report of a run."""
 
-from jinja2 import Environment
+from jinja2 import Environment, FileSystemLoader
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
@@ -43,19 +43,23 @@ def report(results: Results, person: dict[str, object] | None = None) -> str:
             )
         ],
     }
-    if results.edge_weights and len(edges := connections(results).head(N_EXPORTED)):
-        method, folds = next(iter(results.edge_weights.items()))
-        drawing = Drawing(edges, results.regions, f"The top {len(edges)} connections")
-        context |= {
-            "edge_method": all_methods()[method].label,
-            "edges": edge_table(edges).drop(columns="Screened"),
-            "edge_charts": [
-                *(view(drawing, 440) for view in views_for(results.regions).values()),
-                edge_figures.lobes(lobe_counts(edges)),
-                edge_figures.stability_curves(stability(folds, results.group_shares(), LIST_LENGTHS)),
-            ],
-            "group_chart": edge_figures.edges_by_groups(group_weights(folds, edges), edges, results.group_labels),
-        }
-    template = Environment(autoescape=True).from_string((DATA_FOLDER / "report.html").read_text(encoding="utf-8"))
+    context["connections"] = [section for method in results.edge_weights if (section := _connections(results, method))]
+    template = Environment(autoescape=True, loader=FileSystemLoader(DATA_FOLDER)).get_template("report.html")
     extras = {"methods": methods_paragraph(results), "disclaimer": NOT_A_DIAGNOSIS, "plotly": Markup(get_plotlyjs())}
     return template.render(context | extras, embedded=embedded, person=person)
+
+
+def _connections(results: Results, method: str) -> dict[str, object] | None:
+    if (edges := connections(results, method).head(N_EXPORTED)).empty:
+        return None
+    drawing, folds = Drawing(edges, results.regions, f"The top {len(edges)} connections"), results.edge_weights[method]
+    return {
+        "model": all_methods()[method].label,
+        "edges": edge_table(edges).drop(columns="Screened"),
+        "charts": [
+            *(view(drawing, 440) for view in views_for(results.regions).values()),
+            edge_figures.lobes(lobe_counts(edges)),
+            edge_figures.stability_curves(stability(folds, results.group_shares(), LIST_LENGTHS)),
+        ],
+        "by_group": edge_figures.edges_by_groups(group_weights(folds, edges), edges, results.group_labels),
+    }

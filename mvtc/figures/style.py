@@ -53,7 +53,7 @@ _TEMPLATE = {
         "yaxis": _AXIS | {"ticklabelstandoff": 4},
         "legend": {"bgcolor": "rgba(0,0,0,0)", "traceorder": "normal"},
         "hoverlabel": {"bordercolor": GREY},
-        "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": GREY, "activecolor": TEAL},
+        "modebar": {"orientation": "v", "bgcolor": "rgba(0,0,0,0)", "color": GREY, "activecolor": TEAL},
     }
 }
 _METHOD_COLOURS = {

@@ -9,8 +9,9 @@ from mvtc.figures.style import Chart
 from mvtc.resources import DATA_FOLDER
 from mvtc.ui import state
 from mvtc.ui.elements import download_table
+from mvtc.ui.text import slug
 
-_SCRIPT = (DATA_FOLDER / "chart.js").read_text(encoding="utf-8")
+_SCRIPT = "\n".join((DATA_FOLDER / name).read_text(encoding="utf-8") for name in ("chart.js", "brain.js"))
 
 
 def _mount(**options: Any) -> None:
@@ -28,7 +29,11 @@ def show_chart(chart: Chart, name: str, is_synthetic: bool, on_click: Callable[[
     `on_click` is given the custom data of the point that was clicked.
     """
     is_presenting, key = state.is_presenting(), f"chart {name}"
-    picture = {"filename": name, "scale": 3, "format": st.session_state.get(state.PICTURE_FORMAT, "PNG").lower()}
+    picture = {
+        "filename": slug(chart.layout["title"]["text"]),
+        "scale": 3,
+        "format": st.session_state.get(state.PICTURE_FORMAT, "PNG").lower(),
+    }
     data = {"figure": chart.to_json(is_synthetic, is_presenting), "picture": picture, "isClickable": bool(on_click)}
     with st.container(gap=None, key=name):
         _mount(

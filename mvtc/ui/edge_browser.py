@@ -1,7 +1,5 @@
 """The ranked table beside a drawing of the same edges, with one selection across both."""
 
-from dataclasses import replace
-
 import pandas as pd
 import streamlit as st
 
@@ -12,6 +10,7 @@ from mvtc.figures.tables import edge_table
 from mvtc.figures.views import views_for
 from mvtc.runs.connections import edge_values
 from mvtc.runs.results import Results
+from mvtc.study.methods import all_methods
 from mvtc.study.ranking import group_weights
 from mvtc.ui import state
 from mvtc.ui.charts import show_chart
@@ -23,12 +22,11 @@ from mvtc.ui.text import plain
 _HEIGHT = 430
 
 
-def show_drawing(
-    drawing: Drawing, name: str, is_synthetic: bool, is_clickable: bool = True, height: int = _HEIGHT
-) -> None:
+def show_drawing(drawing: Drawing, name: str, is_synthetic: bool, is_clickable: bool = True) -> None:
     """Any of the four views. Clicking an edge or a region selects it."""
     views = views_for(drawing.regions)
-    chosen = st.segmented_control(
+    controls = st.container(horizontal=True, vertical_alignment="center")
+    chosen = controls.segmented_control(
         "Drawing",
         list(views),
         default=next(iter(views)),
@@ -36,8 +34,10 @@ def show_drawing(
         label_visibility="collapsed",
         **state.kept(f"view:{name}:{len(views)}"),
     )
+    if drawing.is_selected.any() and not state.is_presenting():
+        controls.badge("Details below", icon=":material/arrow_downward:", color="primary")
     on_click = state.toggle_selection if is_clickable else None
-    show_chart(views[chosen](drawing, height), name, is_synthetic, on_click)
+    show_chart(views[chosen](drawing, _HEIGHT), name, is_synthetic, on_click)
 
 
 @st.fragment
@@ -47,10 +47,11 @@ def browse(results: Results, choice: EdgeChoice) -> None:
     if edges.empty:
         st.info("No selected connection passes these filters.", icon=":material/filter_alt_off:")
         return
-    title = f"The {len(edges)} connections that the model relies on most"
+    title = (
+        f"{all_methods()[choice.method].label}'s top {f'{len(edges)} connections' if len(edges) > 1 else 'connection'}"
+    )
+    title += " under these filters" if choice.filters_in_words(results) else ""
     drawing = Drawing(edges, results.regions, title, selection=state.selection())
-    if n_selected := drawing.is_selected.sum():
-        drawing = replace(drawing, title=f"{n_selected} of the {len(edges)} connections, with details below")
     left, right = st.columns([11, 10])
     with right:
         show_drawing(drawing, "brain", results.synthetic)

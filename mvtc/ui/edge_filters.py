@@ -13,6 +13,7 @@ from mvtc.runs.results import Results
 from mvtc.study.methods import all_methods
 from mvtc.study.ranking import LIST_LENGTHS
 from mvtc.ui import state
+from mvtc.ui.text import plain
 
 _SIDES = {"Left only": ["LeftLeft"], "Right only": ["RightRight"], "Across": ["LeftRight", "RightLeft"]}
 _DEFAULT_COUNT = 15
@@ -30,6 +31,17 @@ class EdgeChoice:
     side: str | None = None
     lobe: str | None = None
     region: int | None = None
+
+    def filters_in_words(self, results: Results) -> list[str]:
+        words = [
+            self.view and VIEW_NAMES[self.view],
+            self.direction and f"{self.direction} in ASD",
+            self.side and self.side.lower(),
+            self.lobe and self.lobe.lower(),
+            self.region is not None and results.regions["name"].iloc[self.region],
+            self.group is not None and results.group_labels[self.group],
+        ]
+        return [word for word in words if isinstance(word, str)]
 
     def apply(self, edges: pd.DataFrame) -> pd.DataFrame:
         wanted = pd.Series(True, edges.index)
@@ -53,6 +65,8 @@ def choose_edges(results: Results) -> EdgeChoice:
     key = f"edge choice:{results.path}"
     if state.is_presenting():
         choice: EdgeChoice = st.session_state.get(key) or EdgeChoice(next(iter(results.edge_weights)))
+        if filters := choice.filters_in_words(results):
+            st.markdown(f":material/filter_alt: Showing only: {plain(', '.join(filters))}.")
         return choice
 
     def pick(label: str, names: Mapping[Any, str], placeholder: str = "", index: int | None = None) -> Any:

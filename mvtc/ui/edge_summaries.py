@@ -4,7 +4,7 @@ import numpy as np
 import streamlit as st
 
 from mvtc.figures import edges as figures
-from mvtc.figures.drawing import Drawing
+from mvtc.figures.drawing import Drawing, Selection
 from mvtc.figures.views import views_for
 from mvtc.runs.connections import describe, lobe_counts
 from mvtc.runs.exploration import Explorer
@@ -41,7 +41,10 @@ def by_age_and_sex(results: Results, choice: EdgeChoice) -> None:
                 results.synthetic,
                 state.toggle_selection,
             )
-    st.caption("Colours show the direction within the group. In so few subjects, it is uncertain.")
+    st.caption(
+        "Colours show the direction within the group. In so few subjects, it is uncertain."
+        + " A drawing that holds your selection fades its other connections." * (state.selection() != Selection())
+    )
     edges = choice.apply(ranked(results, choice.method, choice.group))
     weights = group_weights(results.edge_weights[choice.method], edges)
     show_chart(figures.edges_by_groups(weights, edges, labels), "edges-by-groups", results.synthetic)
@@ -67,7 +70,9 @@ def lobes_and_stability(results: Results, choice: EdgeChoice) -> None:
 def explore(results: Results, choice: EdgeChoice) -> None:
     left, right = st.columns([2, 3], gap="large")
     with left:
-        st.warning("Exploratory: settings picked by eye overstate accuracy.", icon=":material/visibility:")
+        st.warning(
+            "Exploratory Sparse-MVTC-E: settings picked by eye overstate accuracy.", icon=":material/visibility:"
+        )
         (gamma_label, gamma_help), (eta_label, eta_help), (theta_label, theta_help) = PENALTIES.values()
         gamma = st.select_slider(gamma_label, _GAMMAS, 0.1, help=gamma_help, **state.kept("live gamma"))
         ratio = st.select_slider(

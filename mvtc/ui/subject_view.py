@@ -14,6 +14,7 @@ from mvtc.figures.report import report
 from mvtc.figures.views import views_for
 from mvtc.runs.results import Results
 from mvtc.runs.scoring import Scored, read_scan, score_member, score_people
+from mvtc.study.methods import all_methods
 from mvtc.ui import state
 from mvtc.ui.charts import show_chart
 from mvtc.ui.edge_browser import show_drawing
@@ -30,11 +31,12 @@ def choose_member(results: Results, method: str) -> tuple[Scored, str]:
 
 
 def choose_newcomer(results: Results, method: str) -> tuple[Scored, str] | None:
-    age = st.number_input("Age", 1.0, 120.0, None, 1.0, "%g", width=120)
-    sex = st.selectbox("Sex", list(SEX_NAMES), None, SEX_NAMES.__getitem__, width=120, placeholder="")
-    site = st.selectbox(
-        "Site", [*sorted(set(results.subjects["site"])), _ANOTHER_SITE], None, width=150, placeholder=""
+    age = st.number_input("Age", 1.0, 120.0, None, 1.0, "%g", width=120, **state.kept("newcomer age"))
+    sex = st.selectbox(
+        "Sex", list(SEX_NAMES), None, SEX_NAMES.__getitem__, width=120, placeholder="", **state.kept("newcomer sex")
     )
+    sites = [*sorted(set(results.subjects["site"])), _ANOTHER_SITE]
+    site = st.selectbox("Site", sites, None, width=150, placeholder="", **state.kept(f"newcomer site:{sites}"))
     motion = (
         st.number_input("Head motion, mm", 0.0, None, None, width=140) if "motion" in results.settings.remove else None
     )
@@ -78,7 +80,7 @@ def show_score(scored: Scored, opening: str) -> None:
             st.warning(caution, icon=":material/warning:")
         show_chart(score_among_others(held_out, score), "score", results.synthetic)
     with right:
-        show_drawing(drawing, "contributions", results.synthetic, is_clickable=False, height=400)
+        show_drawing(drawing, "contributions", results.synthetic, is_clickable=False)
     if state.is_presenting():
         return
     shown, total = edges["value"].sum(), scored.explanation.total[0]
@@ -97,7 +99,9 @@ def show_score(scored: Scored, opening: str) -> None:
 
     def personal_report() -> str:
         charts = [score_among_others(held_out, score), next(iter(views_for(results.regions).values()))(drawing, 420)]
-        return report(results, {"summary": summary + cautions, "charts": charts})
+        return report(
+            results, {"model": all_methods()[scored.method].label, "summary": summary + cautions, "charts": charts}
+        )
 
     st.download_button(
         "Report with this person",

@@ -98,38 +98,53 @@ def test_a_selection_follows_from_the_table_and_a_drawing_into_every_view(app, r
     expect(app.page.get_by_role("combobox", name="Hemisphere")).to_have_count(0)
 
 
+NAME_LINES = """lines => lines.map(line => [0, 1e4].map(length => {
+    const { x, y } = line.getPointAtLength(length).matrixTransform(line.getScreenCTM());
+    return [x, y];
+}))"""
+
+
 def test_the_brain_keeps_its_angle_and_takes_a_click_but_not_a_turn(app, run):
+    def lines_from_names():
+        app.settle()
+        return np.array(plot.locator(".annotation-arrow-g > path:first-child").evaluate_all(NAME_LINES))
+
     app.open("/connections")
     app.traces("brain")
     plot, mouse = app.page.locator(".st-key-brain .js-plotly-plot"), app.page.mouse
     app.click_row(0)
-    # The line from a name ends at its region.
-    x, y = plot.locator(".annotation-arrow-g path").first.evaluate(
-        "line => { const end = line.getPointAtLength(1e4).matrixTransform(line.getScreenCTM()); return [end.x, end.y] }"
-    )
+    # Seen from the left, the right precentral gyrus lies behind the whole cortex.
+    x, y = (first := lines_from_names())[0, 1]
     mouse.move(x, y, steps=3)
-    plot.locator(".hovertext").wait_for()
+    expect(plot.locator(".hovertext")).to_contain_text("Right precentral gyrus")
     mouse.click(x, y, delay=300)
-    expect(app.page.get_by_text("As it was picked from thousands")).to_have_count(0)
-    region = app.page.get_by_role("heading", level=3).inner_text()
-    assert region in ("Right precentral gyrus", "Left middle frontal gyrus")
+    expect(app.page.get_by_role("heading", level=3)).to_have_text("Right precentral gyrus")
+    app.click_row(0)
 
-    def eye():
-        return plot.evaluate("plot => plot._fullLayout.scene._scene.getCamera().eye")
-
+    mouse.move(x, y)
     mouse.down()
     mouse.move(x + 90, y + 30, steps=5)
     mouse.up()
-    app.settle()
-    expect(app.page.get_by_role("heading", level=3)).to_have_text(region)
-    turned = eye()
-    assert abs(turned["y"]) > 0.8
+    mouse.wheel(0, -100)
+    turned = lines_from_names()
+    app.shows("As it was picked from thousands")
+    assert np.abs(turned[:, 1] - first[:, 1]).max() > 20
+    np.testing.assert_allclose(np.sort(turned[:, 0, 0]), np.sort(first[:, 0, 0]), atol=3)
     app.choose("Direction", "Weaker")
-    assert eye() == pytest.approx(turned, abs=0.4)
+    np.testing.assert_allclose(lines_from_names(), turned, atol=3)
     plot.hover()
     with app.page.expect_download() as picture:
         plot.get_by_role("button", name="Save as a picture").click()
     assert picture.value.path().read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_hidden_direction_does_not_carry_over_to_a_persons_brain(app, run):
+    app.open("/connections")
+    app.traces("brain")
+    app.page.locator(".st-key-brain .legendtoggle").first.click()
+    app.page.wait_for_function("document.querySelector('.js-plotly-plot').data.some(trace => trace.visible)")
+    app.go("Subject")
+    assert not any("visible" in trace for trace in app.traces("contributions"))
 
 
 def test_live_exploration_turns_into_a_nested_run(app, run):
