@@ -17,8 +17,9 @@ from mvtc.runs.folder import RunFolder
 from tests.browser.driver import Dashboard, Server, launch_chromium
 
 # Resolves with the milliseconds from the user's last input to the first frame painted after the figure has changed.
-_WATCH = """chart => {
+_WATCH = """([chart, text]) => {
     const drawn = () => {
+        if (text) return document.body.textContent.includes(text);
         const plot = document.querySelector(`.st-key-${chart} .js-plotly-plot`);
         const traces = plot?.data?.map(trace => [trace.opacity, trace.marker?.opacity, trace.x?.slice(0, 99)]);
         return plot?._fullData && JSON.stringify([plot.layout.title, traces]);
@@ -35,9 +36,10 @@ _WATCH = """chart => {
 }"""
 
 
-def _redraw_seconds(app: Any, chart: str, act: Callable[[], object]) -> float:
+def _redraw_seconds(app: Any, chart: str, act: Callable[[], object], text: str = "") -> float:
+    """On a page without a figure, `text` is awaited instead."""
     app.page.wait_for_timeout(500)
-    app.page.evaluate(_WATCH, chart)
+    app.page.evaluate(_WATCH, [chart, text])
     act()
     milliseconds = app.page.evaluate("window.redrawn")
     if math.isnan(milliseconds):
@@ -81,6 +83,8 @@ def page_changes(app: Any) -> dict[str, float]:
     }
     for page, chart in charts.items():
         times[page] = _redraw_seconds(app, chart, app.page.get_by_role("link", name=page).first.click)
+    for page, text in {"Train": "Start a run", "Timing": "Measure on this computer"}.items():
+        times[page] = _redraw_seconds(app, page, app.page.get_by_role("link", name=page).first.click, text)
     return times
 
 
