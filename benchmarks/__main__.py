@@ -1,6 +1,6 @@
 """Print the table in docs/speed.md. Usage: python -m benchmarks ABIDE_FOLDER [PART ...]
 
-The reference fit is always measured. Run nothing else meanwhile; all parts take about twenty minutes.
+The reference fit is always measured. Run nothing else meanwhile; all parts take about a quarter of an hour.
 """
 
 import sys

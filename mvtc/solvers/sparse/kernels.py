@@ -49,9 +49,9 @@ def _errors(losses: Losses, task: int, points: Array) -> tuple[Array, Array]:
     rank = losses.ranks[task]
     size = rank * losses.n_views
     rotation = losses.rotations[task, : size * size].reshape(size, size)
-    z = np.empty((len(points), size), Single)
+    z, errors = np.empty((len(points), size), Single), np.empty((len(points), size), Single)
     project(points, losses.bases[task, :rank], z)
-    errors: Array = np.dot(z, rotation.T)
+    project(z, rotation, errors)
     for fit in range(len(points)):
         for k in range(size):
             errors[fit, k] = losses.targets[task, k] - losses.singulars[task, k] * errors[fit, k]
@@ -70,7 +70,9 @@ def _loss_step(losses: Losses, task: int, points: Array, rhos: Array, steps: Arr
             modes[fit, k] = _TWO * singular * force
             squares += force * force
         values[fit] = squares * rho * rho
-    expand(np.dot(modes, rotation), losses.bases[task, : losses.ranks[task]], steps)
+    z = np.empty(modes.shape, Single)
+    expand(modes, rotation, z)
+    expand(z, losses.bases[task, : losses.ranks[task]], steps)
 
 
 @compiled

@@ -1,7 +1,8 @@
-"""The two thin matrix products of a splitting step, in 3 × 3 register tiles.
+"""The thin matrix products of a splitting step, in 3 × 3 register tiles.
 
 At these sizes (about 18 × 15 × 300) BLAS spends most of its time packing, and runs at a third of this speed.
-Both functions need row counts that are multiples of TILE. Points and basis rows hold the views side by side, and
+Both functions read the basis once, as a large one does not fit in the cache.
+They need row counts that are multiples of TILE. Points and basis rows hold the views side by side, and
 coordinates hold one run of len(basis) for each view.
 """
 
@@ -37,8 +38,8 @@ def project(points: Array, basis: Array, out: Array) -> None:
     n_views = out.shape[1] // len(basis)
     for view in range(n_views):
         columns = _columns(view, n_views, points.shape[1])
-        for f in range(0, len(points), TILE):
-            for k in range(0, len(basis), TILE):
+        for k in range(0, len(basis), TILE):
+            for f in range(0, len(points), TILE):
                 a0 = a1 = a2 = b0 = b1 = b2 = c0 = c1 = c2 = np.float32(0)
                 for i in columns:
                     a, b, c = points[f, i], points[f + 1, i], points[f + 2, i]
@@ -56,18 +57,18 @@ def project(points: Array, basis: Array, out: Array) -> None:
 def expand(factors: Array, basis: Array, out: Array) -> None:
     """For each view, out = factors @ basis"""
     n_views = factors.shape[1] // len(basis)
-    for f in range(0, len(out), TILE):
-        first, second, third = out[f], out[f + 1], out[f + 2]
-        for i in range(out.shape[1]):
-            first[i] = second[i] = third[i] = 0
-        for view in range(n_views):
-            columns = _columns(view, n_views, out.shape[1])
-            for k in range(0, len(basis), TILE):
-                j = view * len(basis) + k
+    for view in range(n_views):
+        columns = _columns(view, n_views, out.shape[1])
+        for f in range(len(out)):
+            for i in columns:
+                out[f, i] = 0
+        for k in range(0, len(basis), TILE):
+            j, xs, ys, zs = view * len(basis) + k, basis[k], basis[k + 1], basis[k + 2]
+            for f in range(0, len(out), TILE):
                 a0, a1, a2 = factors[f, j], factors[f, j + 1], factors[f, j + 2]
                 b0, b1, b2 = factors[f + 1, j], factors[f + 1, j + 1], factors[f + 1, j + 2]
                 c0, c1, c2 = factors[f + 2, j], factors[f + 2, j + 1], factors[f + 2, j + 2]
-                xs, ys, zs = basis[k], basis[k + 1], basis[k + 2]
+                first, second, third = out[f], out[f + 1], out[f + 2]
                 for i in columns:
                     x, y, z = xs[i], ys[i], zs[i]
                     first[i] += a0 * x + a1 * y + a2 * z
