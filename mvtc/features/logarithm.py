@@ -16,7 +16,7 @@ from mvtc.arrays import Array, Floats
 # The geometric middle of a whitened connectome's eigenvalues.
 _CENTRE = 1.3
 # The polynomial is in blocks of three powers. This many blocks reach eigenvalues this factor from the centre, with an
-# error below 1e-4.
+# error of about 1e-4.
 _REACH = {2: 11, 4: 40}
 
 
