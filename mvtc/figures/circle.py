@@ -11,6 +11,8 @@ from mvtc.figures.style import GREY, LOBE_COLOURS, PLANE, Chart, chart, escaped,
 
 _GAP, _NAMED_WIDTH = 1.6, 7
 _MOST_NAMES = 60
+# A lower circle, such as an atom's, has no room for names or for a legend in its corner.
+_LOWEST_WITH_NAMES = 400
 
 
 def angles(regions: pd.DataFrame, roomy: Sequence[int] = ()) -> Floats:
@@ -46,6 +48,7 @@ def circle(drawing: Drawing, height: int = 500) -> Chart:
     t = np.linspace(0, 1, 25)[:, None]
     start, end = points[drawing.ends[:, 0], None], points[drawing.ends[:, 1], None]
     curves = (1 - t) ** 2 * start + t**2 * end + 2 * t * (1 - t) * 0.12 * (start + end)
+    is_roomy = height > _LOWEST_WITH_NAMES
     notes = [
         {"x": 1.1 * x, "y": 1.1 * y, "text": text, "showarrow": False, "font": {"size": 10}}
         | {"textangle": float(np.degrees(np.arctan(-y / (x or 1e-9)))), "xanchor": "left" if x > 0 else "right"}
@@ -55,7 +58,7 @@ def circle(drawing: Drawing, height: int = 500) -> Chart:
             "yshift": -5 * np.sign(y) * abs(x),
         }
         for (x, y), text in zip(points[drawing.nodes.index], escaped(drawing.nodes["label"]), strict=True)
-        if len(drawing.nodes) <= _MOST_NAMES
+        if len(drawing.nodes) <= _MOST_NAMES and is_roomy
     ]
     if {"Left", "Right"} <= set(regions["hemisphere"]):
         corners = {"Left": -1.9, "Right": 1.9}
@@ -63,12 +66,13 @@ def circle(drawing: Drawing, height: int = 500) -> Chart:
             {"x": x, "y": 1.6, "text": side, "showarrow": False, "font": {"color": GREY, "size": 14}}
             for side, x in corners.items()
         ]
-    reach = 1.78
+    reach = 1.78 if is_roomy else 1.15
     layout = PLANE | {
         "xaxis": PLANE["xaxis"] | {"range": [-reach, reach]},
         "yaxis": PLANE["yaxis"] | {"range": [-reach, reach]},
     }
+    if is_roomy:
+        layout["legend"] = {"x": 0, "y": 0}
     lobes = {"x": 1, "xanchor": "right", "y": 0, "font": {"size": 11}}
-    layout["legend"] = {"x": 0, "y": 0}
     traces = rims + drawing.flat_traces(curves[:, None], [points])
     return chart(traces, drawing.numbers, drawing.title, height, annotations=notes, legend2=lobes, **layout)
