@@ -159,7 +159,7 @@ def register(
         _settings(
             settings,
             "anatomical",
-            {"folder": folder, "phenotypes": phenotypes, "atlas": None},
+            {"folder": folder, "phenotypes": phenotypes},
             {"scheduler": scheduler},
         ),
         out,
@@ -212,7 +212,7 @@ def _settings(file: Path | None, analysis: str, source: dict[str, Any], options:
         return {name: value for name, value in values.items() if value is not None}
 
     base = Settings.read(file, analysis=analysis) if file else Settings.checked({"analysis": analysis})
-    reading = dict(base.source.reading) | given({"atlas": source.pop("atlas")})
+    reading = dict(base.source.reading) | given({"atlas": source.pop("atlas", None)})
     return base.changed(source=dict(base.source) | given(source) | {"reading": reading}, **given(options))
 
 

@@ -125,6 +125,11 @@ class Results(RunFolder):
 
         return replace(training, sample=replace(training.sample, ready=ready))
 
+    @property
+    def sparse_method(self) -> str | None:
+        """The first of the run's Sparse-MVTC methods, which all share their fits."""
+        return next((name for name in self.settings.methods if name.startswith("sparse-mvtc")), None)
+
     def convergence(self, method: str) -> pd.DataFrame:
         """For each outer fold of a Sparse-MVTC method: its penalties, and the worst of its central tasks' fits."""
         rows = []
@@ -192,8 +197,8 @@ class Results(RunFolder):
             return notes
         if n_missing := sum(int((~present).sum()) for present in self.stored("imaging/present").values()):
             notes.append(f"{n_missing} instances were missing or unusable. Their subjects take part with the rest.")
-        if sparse := [name for name in self.settings.methods if name.startswith("sparse-mvtc")]:
-            folds = self.convergence(sparse[0])
+        if self.sparse_method:
+            folds = self.convergence(self.sparse_method)
             if len(self.groups) == 1:
                 notes.append(
                     "With one group, γ and η have no effect and Sparse-MVTC is least squares. Form more groups."

@@ -43,18 +43,16 @@ class Scored:
 
     @property
     def scores(self) -> Floats:
-        return (
-            self.stored[0] if self.stored else all_methods()[self.method].score(self.training, self.model, self.sample)
-        )
+        if self.stored:
+            return self.stored[0]
+        return all_methods()[self.method].score(self.training, self.model, self.sample)
 
     @cached_property
     def explanation(self) -> Explanation:
         """A score less its total is a base rate."""
-        found = (
-            self.stored[1]
-            if self.stored
-            else all_methods()[self.method].explanation(self.training, self.model, self.sample)
-        )
+        if self.stored:
+            return self.stored[1]
+        found = all_methods()[self.method].explanation(self.training, self.model, self.sample)
         assert found is not None
         return found
 

@@ -135,15 +135,15 @@ def parts(results: Results) -> None:
 
 
 def search(results: Results) -> None:
-    sparse = [name for name in results.settings.methods if name.startswith("sparse-mvtc")]
+    sparse = results.sparse_method
     if not sparse:
         missing("This run has no Sparse-MVTC method.", "pages/configure.py", "Configure")
     if results.settings.n_inner_folds:
-        grid = state.remembered(results, "grid", lambda: results.grid_search(sparse[0]))
+        grid = state.remembered(results, "grid", lambda: results.grid_search(sparse))
         show_chart(figures.grid_surface(grid), "grid", results.synthetic)
     else:
         st.caption("The quick protocol uses fixed settings. The standard one searches a grid, and shows it here.")
-    folds = results.convergence(sparse[0])
+    folds = results.convergence(sparse)
     names = {
         "gamma": "Sparsity γ",
         "eta": "Group similarity η",

@@ -47,9 +47,8 @@ def browse(results: Results, choice: EdgeChoice) -> None:
     if edges.empty:
         st.info("No selected connection passes these filters.", icon=":material/filter_alt_off:")
         return
-    title = (
-        f"{all_methods()[choice.method].label}'s top {f'{len(edges)} connections' if len(edges) > 1 else 'connection'}"
-    )
+    shown = f"{len(edges)} connections" if len(edges) > 1 else "connection"
+    title = f"{all_methods()[choice.method].label}'s top {shown}"
     title += " under these filters" if choice.filters_in_words(results) else ""
     drawing = Drawing(edges, results.regions, title, selection=state.selection())
     left, right = st.columns([11, 10])
