@@ -10,4 +10,7 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 def compiled(function: Function) -> Function:
     """Compile on first use and keep the result on disk. The code runs without the GIL, so threads scale."""
-    return cast(Function, njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(function))
+    # Numba optimises a called function again inside its caller, and fastmath lets the two copies round differently.
+    # Without forceinline, the process that compiles runs one copy and those that load the cache run the other.
+    options = {"fastmath": True, "forceinline": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
+    return cast(Function, njit(cache=True, nogil=True, **options)(function))
