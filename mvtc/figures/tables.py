@@ -37,6 +37,11 @@ def accuracy_table(table: pd.DataFrame, published_site: str | None = None) -> pd
     return pd.DataFrame(shown)
 
 
+def atlas_labels(edges: pd.DataFrame, end: int) -> list[str]:
+    """The label and number of each edge's first (1) or second (2) region."""
+    return [f"{label} ({index + 1})" for label, index in edges[[f"roi{end}", f"region{end}"]].to_numpy()]
+
+
 def edge_table(edges: pd.DataFrame, is_plain: bool = False) -> pd.DataFrame:
     """`connections.describe`'s table. In plain words, it keeps what an audience needs."""
     shown = {"Region": edges["name1"], "Partner": edges["name2"], "In ASD": edges["direction"]}
@@ -51,6 +56,5 @@ def edge_table(edges: pd.DataFrame, is_plain: bool = False) -> pd.DataFrame:
         "Screened": edges["screened"].map("{:.0%}".format),
         "In the paper": edges["in_paper"].map({True: "✓", False: ""}),
     }
-    ends = edges[["roi1", "region1", "roi2", "region2"]].to_numpy()
-    labels = [f"{first} ({i + 1}) – {second} ({j + 1})" for first, i, second, j in ends]
+    labels = list(map("{} – {}".format, atlas_labels(edges, 1), atlas_labels(edges, 2)))
     return pd.DataFrame({"#": edges["rank"], **shown, "Atlas labels": labels})

@@ -1,12 +1,13 @@
-"""A drawing's edges as a table whose rows can be clicked."""
+"""A drawing's edges as a table that can be sorted, and whose rows can be clicked."""
 
 from collections.abc import Callable
 
+import pandas as pd
 import streamlit as st
 from jinja2 import Template
 
 from mvtc.figures.drawing import Drawing
-from mvtc.figures.tables import edge_table
+from mvtc.figures.tables import atlas_labels, edge_table
 from mvtc.resources import DATA_FOLDER
 from mvtc.ui import state
 
@@ -21,17 +22,41 @@ _HELP = {
     "Same sign": "The share of folds that agree on the weight's sign.",
     "Screened": "The share of folds in which it was among the connections kept.",
 }
+# A row has two lines, for its two regions. Stacking related columns lets them all fit beside the drawing.
+_STACKS = (("In ASD", "Effect d"), ("Selected", "Screened"), ("Weight", "Same sign"), ("Link",))
+
+
+def _sortable(column: pd.Series) -> pd.Series:
+    numbers = pd.to_numeric(column.astype(str).str.rstrip("%"), errors="coerce")
+    return numbers if numbers.notna().any() else column
 
 
 def show_ranked_table(drawing: Drawing, height: int, on_click: Callable[[str], None]) -> None:
     """`on_click` is given the edge's key."""
-    table = edge_table(drawing.edges, state.is_presenting())
+    edges = drawing.edges
+    table = edge_table(edges, state.is_presenting()).assign(
+        key=drawing.keys, colour=drawing.colours, is_selected=drawing.is_selected
+    )
+    if state.is_presenting():
+        table["#"] = range(1, len(table) + 1)
+    else:
+        table["labels"] = list(zip(atlas_labels(edges, 1), atlas_labels(edges, 2), strict=True))
+    column, is_ascending = state.table_order()
+    if column in table:
+        table = table.sort_values(column, ascending=is_ascending, key=_sortable, kind="stable")
     html = _TEMPLATE.render(
-        columns=[name for name in table if name not in ("#", "Region", "Partner", "In the paper")],
-        rows=zip(table.to_dict("records"), drawing.keys, drawing.colours, drawing.is_selected, strict=True),
+        rows=table.to_dict("records"),
+        columns=set(table),
+        stacks=[[name for name in stack if name in table] for stack in _STACKS if stack[0] in table],
+        arrows={column: "↑" if is_ascending else "↓"},
         help=_HELP,
         height=height,
     )
     mount = st.components.v2.component("ranking", html='<div class="ranking"></div>', js=_SCRIPT)
     key = state.RANKED_TABLE
-    mount(key=key, data={"html": html}, on_click_change=lambda: on_click(st.session_state[key]["click"]))
+    mount(
+        key=key,
+        data={"html": html},
+        on_click_change=lambda: on_click(st.session_state[key]["click"]),
+        on_sort_change=lambda: state.sort_table(st.session_state[key]["sort"]),
+    )

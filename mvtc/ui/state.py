@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import streamlit as st
+from streamlit.typing import UploadedFile
 
 from mvtc.cohort.files import cohort_folder, list_files
 from mvtc.errors import InputError
@@ -27,6 +28,8 @@ UNCLEAR_TABLE = "unclear table"
 PRESENTING = "widget:presenting"
 PICTURE_FORMAT = "widget:picture format"
 _SELECTION = "selection"
+_TABLE_ORDER = "table order"
+_UPLOAD = "upload:"
 OWN_GROUPS = "own groups"
 _RUN = "run"
 _WIDGET = "widget:"
@@ -72,6 +75,21 @@ def setting(
 def kept(name: str) -> dict[str, Any]:
     """Arguments that make a widget keep its value across pages."""
     return {"key": _WIDGET + name, "persist_state": "session"}
+
+
+def kept_upload(name: str) -> dict[str, Any]:
+    """Arguments that make `uploaded` hold a file uploader's file. The widget itself loses it on another page."""
+    key = _WIDGET + name
+    return {"key": key, "on_change": lambda: st.session_state.update({_UPLOAD + name: st.session_state[key]})}
+
+
+def uploaded(name: str) -> UploadedFile | None:
+    file: UploadedFile | None = st.session_state.get(_UPLOAD + name)
+    return file
+
+
+def forget_upload(name: str) -> None:
+    st.session_state[_UPLOAD + name] = None
 
 
 def load(source: Source) -> ConnectivityCohort:
@@ -148,3 +166,14 @@ def toggle_selection(key: str) -> None:
     """Select the edge or region with this key, or nothing if it is selected already."""
     clicked = Selection.clicked(key)
     st.session_state[_SELECTION] = Selection() if clicked == selection() else clicked
+
+
+def table_order() -> tuple[str, bool]:
+    """The column that the ranked table is sorted by, and whether it ascends."""
+    order: tuple[str, bool] = st.session_state.get(_TABLE_ORDER, ("#", True))
+    return order
+
+
+def sort_table(column: str) -> None:
+    """Sort by this column, or the other way round if it is sorted so already."""
+    st.session_state[_TABLE_ORDER] = (column, table_order() != (column, True))

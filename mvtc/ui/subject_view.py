@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import streamlit as st
+from streamlit.typing import UploadedFile
 
 from mvtc.cohort import ASD, DIAGNOSIS_NAMES, SEX_NAMES
 from mvtc.figures.drawing import Drawing
@@ -30,6 +31,15 @@ def choose_member(results: Results, method: str) -> tuple[Scored, str]:
     return score_member(results, method, subject), opening
 
 
+def _newcomers_file() -> UploadedFile | None:
+    name = "newcomer file"
+    with st.container(width=300, gap="xsmall"):
+        in_widget = st.file_uploader("Region series or matrix", **state.kept_upload(name))
+        if (file := state.uploaded(name)) and not in_widget:
+            st.button(plain(f"Remove {file.name}"), icon=":material/close:", on_click=state.forget_upload, args=[name])
+    return file
+
+
 def choose_newcomer(results: Results, method: str) -> tuple[Scored, str] | None:
     age = st.number_input("Age", 1.0, 120.0, None, 1.0, "%g", width=120, **state.kept("newcomer age"))
     sex = st.selectbox(
@@ -37,10 +47,10 @@ def choose_newcomer(results: Results, method: str) -> tuple[Scored, str] | None:
     )
     sites = [*sorted(set(results.subjects["site"])), _ANOTHER_SITE]
     site = st.selectbox("Site", sites, None, width=150, placeholder="", **state.kept(f"newcomer site:{sites}"))
-    motion = (
-        st.number_input("Head motion, mm", 0.0, None, None, width=140) if "motion" in results.settings.remove else None
-    )
-    file = st.file_uploader("Region series or matrix", width=300)
+    motion = None
+    if "motion" in results.settings.remove:
+        motion = st.number_input("Head motion, mm", 0.0, None, None, width=140, **state.kept("newcomer motion"))
+    file = _newcomers_file()
     if not (file and age and sex and site):
         return None
     with tempfile.TemporaryDirectory() as folder:

@@ -98,6 +98,29 @@ def test_a_selection_follows_from_the_table_and_a_drawing_into_every_view(app, r
     expect(app.page.get_by_role("combobox", name="Hemisphere")).to_have_count(0)
 
 
+def test_the_table_fits_sorts_by_value_and_still_selects_the_right_edge(app, run):
+    def effects():
+        return [float(text) for text in rows.locator("td:nth-child(4) > :last-child").all_inner_texts()]
+
+    app.open("/connections")
+    rows = app.page.locator("tr[data-key]")
+    expect(rows.first).to_contain_text("Precentral_R (2)")
+    assert app.page.locator(".ranking section").evaluate("frame => frame.scrollWidth == frame.clientWidth")
+    ranked = effects()
+    assert ranked != sorted(ranked)
+    app.click("Effect d")
+    expect(app.page.get_by_role("button", name="Effect d↑")).to_be_focused()
+    assert effects() == sorted(ranked)
+    app.click("Effect d")
+    app.shows("Effect d↓")
+    assert effects() == sorted(ranked, reverse=True)
+    app.click_row(len(ranked) - 1)
+    app.shows("Right precentral gyrus and left middle frontal gyrus")
+    app.click("#")
+    app.shows("#↑")
+    assert effects() == ranked
+
+
 NAME_LINES = """lines => lines.map(line => [0, 1e4].map(length => {
     const { x, y } = line.getPointAtLength(length).matrixTransform(line.getScreenCTM());
     return [x, y];
@@ -174,6 +197,11 @@ def test_a_member_and_a_newcomer_are_scored_and_the_report_opens_offline(app, ru
     with app.page.expect_download() as download:
         app.click("Report with this person")
     download.value.save_as(path := tmp_path / "report.html")
+    app.go("Accuracy")
+    app.go("Subject")
+    app.shows("new.1D, scored by the model fitted on the whole cohort: female, 12 years")
+    app.click("Remove new.1D")
+    app.shows("Give the age, sex and site")
 
     page = chromium.new_context(offline=True).new_page()
     page.goto(path.as_uri())
