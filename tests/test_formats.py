@@ -176,6 +176,15 @@ def test_a_labs_excel_table_is_asked_about_then_mapped(tmp_path):
     )
 
 
+@pytest.mark.parametrize("corner", [(0, 0), (2, 1)])
+def test_a_site_merged_down_its_subjects_rows_holds_for_all_of_them(tmp_path, corner):
+    folder = write_cohort(tmp_path, COHORT)
+    (folder / "phenotypes.csv").unlink()
+    table = abide_table(COHORT).set_index(["SITE_ID", "SUB_ID"]).sort_index()
+    table.to_excel(folder / "lab.xlsx", merge_cells=True, startrow=corner[0], startcol=corner[1])
+    assert_clean(mvtc.load_cohort(folder))
+
+
 def test_runs_of_one_subject_become_one_scan_and_companion_files_are_passed_over():
     with scratch() as folder:
         second = small_cohort(6, seed=1).scans

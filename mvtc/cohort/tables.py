@@ -78,9 +78,20 @@ def _sheet(path: Path) -> list[list[str]]:
         if zipfile.is_zipfile(content) and sum(m.file_size for m in zipfile.ZipFile(content).filelist) > MAX_FILE_BYTES:
             raise InputError(f"{path.name} unpacks to more than the limit of {MAX_FILE_BYTES // 10**6} MB.")
         content.seek(0)
-        rows = CalamineWorkbook.from_filelike(content).get_sheet_by_index(0).to_python()
+        # The library cannot read the merged cells of OpenDocument sheets.
+        has_merges = path.suffix.lower() != ".ods"
+        sheet = CalamineWorkbook.from_filelike(content).get_sheet_by_index(0, load_merged_cells=has_merges)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{path.name} is not a whole Excel workbook. Save it again, or as CSV.") from error
+    rows = sheet.to_python()
+    first_row, first_column = sheet.start or (0, 0)
+    # A cell merged downwards is stored in its first row only.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if has_merges else []:
+        if top >= first_row and left >= first_column:
+            covered, column = rows[top - first_row : bottom - first_row + 1], left - first_column
+            for row in covered[1:]:
+                if any(row) and column < len(row):
+                    row[column] = covered[0][column]
     return [[str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
 
 
