@@ -134,14 +134,21 @@ class Benchmark:
         yield self.row("Launch to the first page", first, 2)
         yield self.row("Launch to the demo's connectome, compiling included", connectome, 8)
         self.run("shown", "--preset", "quick")
-        for work, taken in pages.measure(self.scratch / "shown", pages.interactions).items():
+        for work, taken in pages.measure(pages.interactions, self.scratch / "shown").items():
             yield self.row(work, taken, 0.5 if "slider" in work else 0.15)
 
     def large(self) -> Iterator[Row]:
         cohort = synthetic_cohort(self.scratch / "116", 1100, 116)
-        command("run", cohort, "--preset", "quick", "--out", self.scratch / "many")
-        for page, taken in pages.measure(self.scratch / "many", pages.page_changes).items():
+        runs = self.scratch / "many", self.scratch / "many instances"
+        command("run", cohort, "--preset", "quick", "--out", runs[0])
+        X, y = dictionary.paper_sized(1100, 200)
+        np.savez(path := self.scratch / "many.npz", X=X, y=y)
+        options = ("--preset", "quick", "--methods", "bs-sdl", "--settings", settings_file(self.scratch, repeats=2))
+        command("dictionary", path, "--out", runs[1], *options)
+        for page, taken in pages.measure(pages.page_changes, *runs).items():
             yield self.row(f"{page} page, first visit, 1,100 subjects", taken, 0.35)
+        for page, taken in pages.measure(pages.reloads, *runs).items():
+            yield self.row(f"{page} page, opened by its address, 1,100 subjects", taken)
         taken, peak = command("run", synthetic_cohort(self.scratch / "200", 1100, 200), "--out", self.scratch / "wide")
         yield "1,100 subjects × 200 regions, standard preset", f"{peak:.2f} GB, {taken:.0f} s", "2 GB"
 

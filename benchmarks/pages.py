@@ -80,19 +80,40 @@ def page_changes(app: Any) -> dict[str, float]:
         "Subject": "contributions",
         "Data": "ages",
         "Configure": "groups",
+        "Dictionary": "loadings",
     }
     for page, chart in charts.items():
         times[page] = _redraw_seconds(app, chart, app.page.get_by_role("link", name=page).first.click)
-    for page, text in {"Train": "Start a run", "Timing": "Measure on this computer"}.items():
+    texts = {"Train": "Start a run", "Timing": "Measure on this computer", "Images": "Prepare images"}
+    for page, text in texts.items():
         times[page] = _redraw_seconds(app, page, app.page.get_by_role("link", name=page).first.click, text)
     return times
 
 
-def measure(run: Path, how: Callable[[Any], dict[str, float]]) -> dict[str, float]:
+def reloads(app: Any) -> dict[str, float]:
+    """Median seconds from entering an address to the page's content. Timing has no figure, so it shows the floor."""
+    contents = {
+        "Timing": app.page.get_by_text("Measure on this computer"),
+        "Accuracy": app.page.locator(".st-key-accuracy .main-svg").first,
+        "Connections": app.page.locator(".st-key-brain .annotation-text").first,
+    }
+    times: dict[str, list[float]] = {page: [] for page in contents}
+    for page, content in 3 * list(contents.items()):
+        start = perf_counter()
+        app.page.goto(f"/{page.lower()}", wait_until="commit")
+        content.wait_for()
+        times[page].append(perf_counter() - start)
+        app.page.wait_for_timeout(2000)
+    return {page: median(taken) for page, taken in times.items()}
+
+
+def measure(how: Callable[[Any], dict[str, float]], *runs: Path) -> dict[str, float]:
+    """The dashboard starts with the first run's settings."""
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
         os.environ["MVTC_HOME"] = home
-        workspace.link(RunFolder(run))
-        workspace.remember_settings(RunFolder(run).settings)
+        for run in runs:
+            workspace.link(RunFolder(run))
+        workspace.remember_settings(RunFolder(runs[0]).settings)
         with Server(Path(home)) as server:
             return how(Dashboard(launch_chromium(playwright), server.url, checks_figures=False))
 
