@@ -16,7 +16,7 @@ _SCRIPT = (DATA_FOLDER / "ranking.js").read_text(encoding="utf-8")
 _HELP = {
     "In ASD": "Whether the data show it stronger or weaker in ASD. No model is involved.",
     "View": "FC: two regions fluctuate together. HOFC: they have the same partners.",
-    "Selected": "The share of folds in which it was among the model's heaviest.",
+    "Selected": "The share of folds in which it was among the model's heaviest. Folds overlap, so noise can reach 100%.",
     "Effect d": "ASD less control in standard deviations, within sites. Selection inflates it.",
     "Weight": "Its mean weight in the classifier. Its sign need not be the effect's.",
     "Same sign": "The share of folds that agree on the weight's sign.",

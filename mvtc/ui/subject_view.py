@@ -9,6 +9,7 @@ import streamlit as st
 from streamlit.typing import UploadedFile
 
 from mvtc.cohort import ASD, DIAGNOSIS_NAMES, SEX_NAMES
+from mvtc.cohort.tables import MAX_FILE_BYTES
 from mvtc.figures.drawing import Drawing
 from mvtc.figures.edges import score_among_others
 from mvtc.figures.report import report
@@ -34,7 +35,8 @@ def choose_member(results: Results, method: str) -> tuple[Scored, str]:
 def _newcomers_file() -> UploadedFile | None:
     name = "newcomer file"
     with st.container(width=300, gap="xsmall"):
-        in_widget = st.file_uploader("Region series or matrix", **state.kept_upload(name))
+        megabytes = MAX_FILE_BYTES // 10**6
+        in_widget = st.file_uploader("Region series or matrix", max_upload_size=megabytes, **state.kept_upload(name))
         if (file := state.uploaded(name)) and not in_widget:
             st.button(plain(f"Remove {file.name}"), icon=":material/close:", on_click=state.forget_upload, args=[name])
     return file
