@@ -10,10 +10,16 @@ from functools import cache
 
 import plotly.graph_objects as go
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from mvtc.bootstrap import system_chromium
 
 FIGURES = "() => [...document.querySelectorAll('.chart')].flatMap(plot => plot.latest?.figure ?? [])"
+IS_DRAWN = """chart => {
+    const plot = document.querySelector(`.st-key-${chart} .js-plotly-plot`);
+    return plot && plot.shown == plot.parentNode.latest;
+}"""
 
 
 @cache
@@ -68,9 +74,26 @@ class Dashboard:
         self.page.on(
             "request", lambda r: r.url.startswith((url, "data:", "blob:")) or self.foreign_requests.append(r.url)
         )
+        self.asked_at = None
+        self.page.on("websocket", self._follow_reruns)
+
+    def _follow_reruns(self, connection):
+        def sent(frame):
+            if BackMsg.FromString(frame).HasField("rerun_script"):
+                self.asked_at = time.monotonic()
+
+        def received(frame):
+            if ForwardMsg.FromString(frame).HasField("script_finished"):
+                self.asked_at = None
+
+        connection.on("framesent", sent)
+        connection.on("framereceived", received)
 
     def settle(self):
         self.page.wait_for_timeout(350)
+        # The page also says notRunning while a busy server has yet to take up the rerun.
+        while self.asked_at and time.monotonic() < self.asked_at + 40:
+            self.page.wait_for_timeout(100)
         self.page.wait_for_selector("[data-testid=stApp][data-test-script-state=notRunning]")
         expect(self.page.get_by_test_id("stException")).to_have_count(0, timeout=1)
         expect(self.page.get_by_text("BidiComponent Error")).to_have_count(0, timeout=1)
@@ -115,4 +138,5 @@ class Dashboard:
     def traces(self, chart):
         plot = self.page.locator(f".st-key-{chart} .js-plotly-plot")
         expect(plot.locator(".main-svg").first).to_be_visible()
+        self.page.wait_for_function(IS_DRAWN, arg=chart)
         return plot.evaluate("plot => plot.data")
