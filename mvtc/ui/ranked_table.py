@@ -16,7 +16,7 @@ _SCRIPT = (DATA_FOLDER / "ranking.js").read_text(encoding="utf-8")
 _HELP = {
     "In ASD": "Whether the data show it stronger or weaker in ASD. No model is involved.",
     "View": "FC: two regions fluctuate together. HOFC: they have the same partners.",
-    "Selected": "The share of folds in which it was among the model's heaviest. Folds overlap, so noise can reach 100%.",
+    "Selected": "The share of folds in which it was among the heaviest. Folds overlap, so noise can reach 100%.",
     "Effect d": "ASD less control in standard deviations, within sites. Selection inflates it.",
     "Weight": "Its mean weight in the classifier. Its sign need not be the effect's.",
     "Same sign": "The share of folds that agree on the weight's sign.",
@@ -24,11 +24,11 @@ _HELP = {
 }
 # A row has two lines, for its two regions. Stacking related columns lets them all fit beside the drawing.
 _STACKS = (("In ASD", "Effect d"), ("Selected", "Screened"), ("Weight", "Same sign"), ("Link",))
+_WORDS = ("Region", "View", "In ASD", "Link")
 
 
 def _sortable(column: pd.Series) -> pd.Series:
-    numbers = pd.to_numeric(column.astype(str).str.rstrip("%"), errors="coerce")
-    return numbers if numbers.notna().any() else column
+    return column if column.name in _WORDS else pd.to_numeric(column.astype(str).str.rstrip("%"), errors="coerce")
 
 
 def show_ranked_table(drawing: Drawing, height: int, on_click: Callable[[str], None]) -> None:
@@ -41,9 +41,8 @@ def show_ranked_table(drawing: Drawing, height: int, on_click: Callable[[str], N
         table["#"] = range(1, len(table) + 1)
     else:
         table["labels"] = list(zip(atlas_labels(edges, 1), atlas_labels(edges, 2), strict=True))
-    column, is_ascending = state.table_order()
-    if column in table:
-        table = table.sort_values(column, ascending=is_ascending, key=_sortable, kind="stable")
+    column, is_ascending = state.table_order(table.columns)
+    table = table.sort_values(column, ascending=is_ascending, key=_sortable, kind="stable")
     html = _TEMPLATE.render(
         rows=table.to_dict("records"),
         columns=set(table),

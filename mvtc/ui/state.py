@@ -1,6 +1,6 @@
 """Everything that the dashboard remembers, and the keys it is under."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Container, Hashable
 from functools import reduce
 from pathlib import Path
 from typing import Any, TypeVar
@@ -168,12 +168,14 @@ def toggle_selection(key: str) -> None:
     st.session_state[_SELECTION] = Selection() if clicked == selection() else clicked
 
 
-def table_order() -> tuple[str, bool]:
-    """The column that the ranked table is sorted by, and whether it ascends."""
-    order: tuple[str, bool] = st.session_state.get(_TABLE_ORDER, ("#", True))
+def table_order(columns: Container[str]) -> tuple[str, bool]:
+    """Which of these columns the ranked table is sorted by, and whether it ascends."""
+    if _TABLE_ORDER not in st.session_state or st.session_state[_TABLE_ORDER][0] not in columns:
+        st.session_state[_TABLE_ORDER] = ("#", True)
+    order: tuple[str, bool] = st.session_state[_TABLE_ORDER]
     return order
 
 
 def sort_table(column: str) -> None:
     """Sort by this column, or the other way round if it is sorted so already."""
-    st.session_state[_TABLE_ORDER] = (column, table_order() != (column, True))
+    st.session_state[_TABLE_ORDER] = (column, st.session_state[_TABLE_ORDER] != (column, True))
