@@ -10,6 +10,7 @@ from pathlib import Path
 import h5py
 import nibabel
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -183,6 +184,20 @@ def test_a_site_merged_down_its_subjects_rows_holds_for_all_of_them(tmp_path, co
     table = abide_table(COHORT).set_index(["SITE_ID", "SUB_ID"]).sort_index()
     table.to_excel(folder / "lab.xlsx", merge_cells=True, startrow=corner[0], startcol=corner[1])
     assert_clean(mvtc.load_cohort(folder))
+
+
+def test_rows_under_a_merged_header_or_id_are_not_subjects(tmp_path):
+    folder = write_cohort(tmp_path, COHORT)
+    (folder / "phenotypes.csv").unlink()
+    table, book = abide_table(COHORT), openpyxl.Workbook()
+    first, *others = table.to_numpy().tolist()
+    for row in [[*table, "IQ"], {"G": "verbal"}, first, {"G": "retested"}, *others]:
+        book.active.append(row)
+    for cells in [*(f"{column}1:{column}2" for column in "ABCDEF"), "B3:B4"]:
+        book.active.merge_cells(cells)
+    book.save(folder / "lab.xlsx")
+    assert_clean(cohort := mvtc.load_cohort(folder))
+    assert cohort.excluded.empty
 
 
 def test_runs_of_one_subject_become_one_scan_and_companion_files_are_passed_over():

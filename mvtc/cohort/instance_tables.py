@@ -18,7 +18,7 @@ _ID_KEYS = {column_key(header) for header in HEADERS["subject"]}
 
 def _read_features(path: Path, finder: SubjectFinder) -> tuple[list[str], dict[str, list[list[str]]]]:
     """The features' names, and each subject's rows of cells."""
-    grid = read_grid(path)
+    grid = read_grid(path, fills=lambda keys: False)
 
     def owners(row: list[str]) -> list[str | None]:
         return [finder.known(cell) for cell in row[:5]]

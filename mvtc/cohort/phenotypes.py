@@ -79,7 +79,8 @@ def recognised_columns(keys: Sequence[str], reading: Reading) -> dict[str, str]:
 
 def read_table(path: Path, reading: Reading) -> tuple[list[str], list[dict[str, str]]]:
     """The headers, and the rows under them. The header is the row with most known names, else the first full one."""
-    grid = read_grid(path)
+    # A row under a merged id holds a note or more of the header, not another subject.
+    grid = read_grid(path, fills=lambda keys: "subject" not in recognised_columns(keys, reading))
     if not grid:
         raise InputError(f"{path.name} is empty. Add a header and one row a subject.")
     top = grid[:30]

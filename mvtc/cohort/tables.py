@@ -42,9 +42,12 @@ def column_key(header: str) -> str:
     return re.sub(r"[\W_]+", "", header.casefold())
 
 
-def read_grid(path: Path) -> list[list[str]]:
-    """The cells of a CSV, TSV or Excel file's first sheet, trimmed, without empty rows."""
-    rows = _sheet(path) if path.suffix.lower() in EXCEL_SUFFIXES else _delimited(path)
+def read_grid(path: Path, fills: Callable[[list[str]], bool] = lambda keys: True) -> list[list[str]]:
+    """The cells of a CSV, TSV or Excel file's first sheet, trimmed, without empty rows.
+
+    A cell merged downwards is repeated in each of its rows, if the keys at the top of its column satisfy `fills`.
+    """
+    rows = _sheet(path, fills) if path.suffix.lower() in EXCEL_SUFFIXES else _delimited(path)
     # NFKC turns full-width digits and letters, and odd spaces, into plain ones.
     trimmed = ([" ".join(unicodedata.normalize("NFKC", cell).split()) for cell in row] for row in rows)
     return [row for row in trimmed if any(row)]
@@ -70,7 +73,7 @@ def _unquoted(line: str) -> str:
     return re.sub(r'"[^"]*"', "", line)
 
 
-def _sheet(path: Path) -> list[list[str]]:
+def _sheet(path: Path, fills: Callable[[list[str]], bool]) -> list[list[str]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     content = io.BytesIO(read_bytes(path))
@@ -83,16 +86,16 @@ def _sheet(path: Path) -> list[list[str]]:
         sheet = CalamineWorkbook.from_filelike(content).get_sheet_by_index(0, load_merged_cells=has_merges)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{path.name} is not a whole Excel workbook. Save it again, or as CSV.") from error
-    rows = sheet.to_python()
+    rows = [[str(v).removesuffix(".0") if isinstance(v, float) else str(v) for v in row] for row in sheet.to_python()]
     first_row, first_column = sheet.start or (0, 0)
-    # A cell merged downwards is stored in its first row only.
+    tops = zip(*rows[:_HEADER_SEARCH_ROWS], strict=True)
+    filled = {column for column, cells in enumerate(tops) if fills(list(map(column_key, cells)))}
     for (top, left), (bottom, _) in sheet.merged_cell_ranges if has_merges else []:
-        if top >= first_row and left >= first_column:
-            covered, column = rows[top - first_row : bottom - first_row + 1], left - first_column
-            for row in covered[1:]:
-                if any(row) and column < len(row):
-                    row[column] = covered[0][column]
-    return [[str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
+        if top >= first_row and (column := left - first_column) in filled:
+            covered = rows[top - first_row : bottom - first_row + 1]
+            for row in filter(any, covered[1:]):
+                row[column] = covered[0][column]
+    return rows
 
 
 def read_rows(path: Path, is_header: Callable[[list[str]], bool]) -> list[dict[str, str]] | None:
