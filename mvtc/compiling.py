@@ -14,3 +14,8 @@ def compiled(function: Function) -> Function:
     # Without forceinline, the process that compiles runs one copy and those that load the cache run the other.
     options = {"fastmath": True, "forceinline": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
     return cast(Function, njit(cache=True, nogil=True, **options)(function))
+
+
+def inlined(function: Function) -> Function:
+    """Compile a thin wrapper only as part of its callers, so that the loops in it are not optimised once more."""
+    return cast(Function, njit(inline="always")(function))

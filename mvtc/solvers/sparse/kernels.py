@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mvtc.arrays import Array
-from mvtc.compiling import compiled
+from mvtc.compiling import compiled, inlined
 from mvtc.solvers.sparse.products import TILE, expand, project
 
 Single = np.float32
@@ -43,7 +43,7 @@ class Terms(NamedTuple):
     betas: Array
 
 
-@compiled
+@inlined
 def _errors(losses: Losses, task: int, points: Array) -> tuple[Array, Array]:
     """One task's residual in each of its modes, (n_points, n_modes), and its rotation."""
     rank = losses.ranks[task]
@@ -58,7 +58,7 @@ def _errors(losses: Losses, task: int, points: Array) -> tuple[Array, Array]:
     return errors, rotation
 
 
-@compiled
+@inlined
 def _loss_step(losses: Losses, task: int, points: Array, rhos: Array, steps: Array, values: Array) -> None:
     """steps = prox(points) - points for one task's loss, and its values at the prox."""
     modes, rotation = _errors(losses, task, points)
