@@ -1,7 +1,6 @@
 """The selective ensemble of Sparse-MVTC-E: which central tasks' classifiers speak for each task."""
 
 import numpy as np
-from scipy.optimize import nnls
 
 from mvtc.arrays import Floats, Ints
 
@@ -31,6 +30,9 @@ def bootstrap_counts(tasks: Ints, random: np.random.Generator) -> Floats:
 
 def simplex_weights(correlation: Floats) -> Floats:
     """Minimise α'Cα over α ≥ 0, Σα = 1: equation (25)."""
+    # Imported late, as it would hold up the first page by a quarter of a second.
+    from scipy.optimize import nnls
+
     ridged = correlation / (np.trace(correlation) / len(correlation) or 1) + _RIDGE * np.eye(len(correlation))
     # Minimising α'Cα - 2Σα over α ≥ 0 gives the same direction, and is non-negative least squares.
     root = np.linalg.cholesky(ridged)
