@@ -6,20 +6,18 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from importlib.util import find_spec
 
-from threadpoolctl import threadpool_limits
-
 from mvtc.arrays import Array
 from mvtc.errors import InputError
 from mvtc.runs.units import Unit
 from mvtc.study.samples import Study
+from mvtc.threads import one_blas_thread
 
 _CONNECT_SECONDS = 10
 
 
 def _on_worker(unit: Unit, study: Study | None) -> dict[str, Array]:
-    # Not undone afterwards: a worker's other threads may be in the middle of their units.
-    threadpool_limits(1)
-    return unit.work(study, lambda share: None)
+    with one_blas_thread():
+        return unit.work(study, lambda share: None)
 
 
 def _as_it_is(study: Study | None) -> Study | None:
