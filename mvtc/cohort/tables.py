@@ -6,7 +6,7 @@ import math
 import re
 import unicodedata
 import zipfile
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
@@ -88,14 +88,21 @@ def _sheet(path: Path, fills: Callable[[list[str]], bool]) -> list[list[str]]:
         raise InputError(f"{path.name} is not a whole Excel workbook. Save it again, or as CSV.") from error
     rows = [[str(v).removesuffix(".0") if isinstance(v, float) else str(v) for v in row] for row in sheet.to_python()]
     first_row, first_column = sheet.start or (0, 0)
-    tops = zip(*rows[:_HEADER_SEARCH_ROWS], strict=True)
-    filled = {column for column, cells in enumerate(tops) if fills(list(map(column_key, cells)))}
+    merges: defaultdict[int, list[slice]] = defaultdict(list)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges if has_merges else []:
-        if top >= first_row and (column := left - first_column) in filled:
-            covered = rows[top - first_row : bottom - first_row + 1]
-            for row in filter(any, covered[1:]):
-                row[column] = covered[0][column]
+        if top >= first_row and rows and 0 <= left - first_column < len(rows[0]):
+            merges[left - first_column].append(slice(top - first_row, bottom - first_row + 1))
+    for column, spans in merges.items():
+        if fills([column_key(row[column]) for row in rows[:_HEADER_SEARCH_ROWS]]):
+            _fill_down(rows, column, spans)
     return rows
+
+
+def _fill_down(rows: list[list[str]], column: int, spans: list[slice]) -> None:
+    """A merged cell is stored in its first row only. Empty rows stay empty."""
+    for span in spans:
+        for row in filter(any, rows[span][1:]):
+            row[column] = rows[span.start][column]
 
 
 def read_rows(path: Path, is_header: Callable[[list[str]], bool]) -> list[dict[str, str]] | None:
