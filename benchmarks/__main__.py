@@ -37,6 +37,13 @@ class Benchmark:
     def run(self, name: str, *options: object) -> float:
         return command("run", self.abide, *PAPER, "--out", self.scratch / name, *options)[0]
 
+    def run_dictionary(self, name: str, repeats: int, n_subjects: int, n_features: int = 1000) -> float:
+        X, y = dictionary.paper_sized(n_subjects, n_features)
+        np.savez(path := self.scratch / f"{name}.npz", X=X, y=y)
+        settings = settings_file(self.scratch, repeats=repeats)
+        options = ("--preset", "quick", "--methods", "bs-sdl", "--settings", settings)
+        return command("dictionary", path, "--out", self.scratch / name, *options)[0]
+
     def fit(self) -> Iterator[Row]:
         with threadpool_limits(1):
             found = solver.measure(self.abide)
@@ -120,14 +127,7 @@ class Benchmark:
             f"{taken:.2f} s, {peer / taken:.1f} times faster than scikit-learn",
             "2",
         )
-        X, y = dictionary.paper_sized(206)
-        np.savez(path := self.scratch / "instances.npz", X=X, y=y)
-        options = ("--preset", "quick", "--methods", "bs-sdl", "--settings", settings_file(self.scratch, repeats=100))
-        yield self.row(
-            "BS-SDL's 100 splits, fixed settings",
-            command("dictionary", path, "--out", self.scratch / "sdl", *options)[0],
-            20,
-        )
+        yield self.row("BS-SDL's 100 splits, fixed settings", self.run_dictionary("sdl", 100, n_subjects=206), 20)
 
     def dashboard(self) -> Iterator[Row]:
         first, connectome = pages.launch({"NUMBA_CACHE_DIR": str(self.scratch / "empty cache")})
@@ -141,10 +141,7 @@ class Benchmark:
         cohort = synthetic_cohort(self.scratch / "116", 1100, 116)
         runs = self.scratch / "many", self.scratch / "many instances"
         command("run", cohort, "--preset", "quick", "--out", runs[0])
-        X, y = dictionary.paper_sized(1100, 200)
-        np.savez(path := self.scratch / "many.npz", X=X, y=y)
-        options = ("--preset", "quick", "--methods", "bs-sdl", "--settings", settings_file(self.scratch, repeats=2))
-        command("dictionary", path, "--out", runs[1], *options)
+        self.run_dictionary(runs[1].name, 2, n_subjects=1100, n_features=200)
         for page, taken in pages.measure(pages.page_changes, *runs).items():
             yield self.row(f"{page} page, first visit, 1,100 subjects", taken, 0.35)
         for page, taken in pages.measure(pages.reloads, *runs).items():
