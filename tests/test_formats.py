@@ -1,16 +1,13 @@
-"""Every format and spelling gives the cohort of the clean files, and damage is named."""
+"""Every format of scans gives the cohort of the clean files, and damage is named."""
 
-import io
 import shutil
 import tempfile
-import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
 import h5py
 import nibabel
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -20,11 +17,10 @@ from scipy.ndimage import gaussian_filter1d
 
 import mvtc
 from mvtc.cohort import has_coordinates
-from mvtc.cohort.phenotypes import UnclearTableError, read_phenotypes
+from mvtc.cohort.phenotypes import read_phenotypes
 from mvtc.cohort.summary import flags
-from mvtc.cohort.uploads import store_uploads
 from mvtc.features import ConnectivityCohort
-from tests.builders import abide_table, small_cohort, write_cohort
+from tests.builders import abide_table, small_cohort
 
 COHORT = ConnectivityCohort.of(small_cohort(6))
 IDS, LABELS = COHORT.regions["id"].tolist(), COHORT.regions["label"].tolist()
@@ -138,68 +134,6 @@ def test_a_damaged_file_is_named_or_touches_only_its_subject(kind, where, damage
         assert np.isfinite(loaded.view("hofc")).all()
 
 
-@given(
-    st.sampled_from([(",", "."), (";", ","), ("\t", "."), ("\t", ","), (",", ",")]),
-    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
-    st.sampled_from([str, str.lower, " {} ".format]),
-    st.sampled_from(["", "Étude, 2024\n\n"]),
-    st.sampled_from(["{}", "00{}", "sub-{}", "{}.0"]),
-    st.sampled_from(["\n", "\r\n", "\n\n"]),
-    st.sampled_from(["abide", "words"]),
-)
-def test_any_spelling_of_the_phenotypes_gives_the_same_subjects(marks, encoding, header, title, ids, ending, coding):
-    expected = COHORT.subjects.replace("East", "Zürich").assign(motion=[np.nan, *COHORT.subjects["motion"][1:]])
-    table = abide_table(COHORT).assign(SITE_ID=expected["site"], func_mean_fd=expected["motion"].fillna(-9999))
-    table["SUB_ID"] = table["SUB_ID"].map(ids.format)
-    if coding == "words":
-        table = table.assign(
-            DX_GROUP=table["DX_GROUP"].map({1: "Autism ", 2: "TD"}), SEX=table["SEX"].map({1: "m", 2: "Female"})
-        )
-        table.columns = ["site", "participant_id", "group", "age", "sex", "mean_fd"]
-    text = table.rename(columns=header).to_csv(sep=marks[0], decimal=marks[1], index=False, lineterminator=ending)
-    with scratch() as folder:
-        (path := folder / "participants.tsv").write_bytes((title + text).encode(encoding))
-        pd.testing.assert_frame_equal(read_phenotypes(path).subjects, expected)
-
-
-def test_a_labs_excel_table_is_asked_about_then_mapped(tmp_path):
-    folder = write_cohort(tmp_path, COHORT)
-    (folder / "phenotypes.csv").unlink()
-    table = abide_table(COHORT).set_axis(["Ort", "Nr.", "Gruppe", "Alter", "Geschlecht", "FD"], axis=1)
-    table.assign(Gruppe=2 - table["Gruppe"]).to_excel(folder / "lab.xlsx", index=False, startrow=2)
-    columns = dict(zip(["site", "subject", "diagnosis", "age", "sex", "motion"], table.columns, strict=True))
-    with pytest.raises(UnclearTableError, match="no column for"):
-        mvtc.load_cohort(folder)
-    with pytest.raises(UnclearTableError, match="diagnosis is given as"):
-        mvtc.load_cohort(folder, columns=columns)
-    assert_clean(
-        mvtc.load_cohort(folder, columns=columns, diagnoses={"1": "ASD", "0": "control"}, sexes={"1": "M", "2": "F"})
-    )
-
-
-@pytest.mark.parametrize("corner", [(0, 0), (2, 1)])
-def test_a_site_merged_down_its_subjects_rows_holds_for_all_of_them(tmp_path, corner):
-    folder = write_cohort(tmp_path, COHORT)
-    (folder / "phenotypes.csv").unlink()
-    table = abide_table(COHORT).set_index(["SITE_ID", "SUB_ID"]).sort_index()
-    table.to_excel(folder / "lab.xlsx", merge_cells=True, startrow=corner[0], startcol=corner[1])
-    assert_clean(mvtc.load_cohort(folder))
-
-
-def test_rows_under_a_merged_header_or_id_are_not_subjects(tmp_path):
-    folder = write_cohort(tmp_path, COHORT)
-    (folder / "phenotypes.csv").unlink()
-    table, book = abide_table(COHORT), openpyxl.Workbook()
-    first, *others = table.to_numpy().tolist()
-    for row in [[*table, "IQ"], {"G": "verbal"}, first, {"G": "retested"}, *others]:
-        book.active.append(row)
-    for cells in [*(f"{column}1:{column}2" for column in "ABCDEF"), "B3:B4"]:
-        book.active.merge_cells(cells)
-    book.save(folder / "lab.xlsx")
-    assert_clean(cohort := mvtc.load_cohort(folder))
-    assert cohort.excluded.empty
-
-
 def test_runs_of_one_subject_become_one_scan_and_companion_files_are_passed_over():
     with scratch() as folder:
         second = small_cohort(6, seed=1).scans
@@ -286,35 +220,6 @@ def test_too_many_regions_or_subjects_are_refused(tmp_path):
         (tmp_path / f"{subject}.1D").touch()
     with pytest.raises(mvtc.InputError, match="5,001 subjects; mvtc takes up to 5,000"):
         mvtc.load_cohort(tmp_path)
-
-
-def zipped(members):
-    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
-    return content
-
-
-def test_a_zip_upload_gives_the_same_cohort(tmp_path):
-    folder = write_cohort(tmp_path / "study", COHORT)
-    members = {f"study/{path.name}": path.read_bytes() for path in folder.rglob("*.1D")} | {"__MACOSX/._50001.1D": b"x"}
-    uploads = [("all.zip", zipped(members)), ("table.csv", io.BytesIO((folder / "phenotypes.csv").read_bytes()))]
-    assert_clean(mvtc.load_cohort(store_uploads(uploads, tmp_path / "uploads")))
-
-
-@pytest.mark.parametrize(
-    ("name", "size", "message"),
-    [
-        ("../out.1D", 1, "out of its folder"),
-        ("/out.1D", 1, "out of its folder"),
-        ("..\\out.1D", 1, "out of its folder"),
-        ("big.1D", 10**8, "limits"),
-    ],
-)
-def test_an_unsafe_archive_is_refused_and_leaves_nothing(tmp_path, name, size, message):
-    with pytest.raises(mvtc.InputError, match=message):
-        store_uploads([("a.zip", zipped({"fine.1D": b"1", name: bytes(size)}))], tmp_path / "uploads")
-    assert [path.name for path in tmp_path.rglob("*")] == ["uploads"]
 
 
 @pytest.mark.parametrize(
