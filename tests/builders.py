@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from mvtc.cohort import Cohort, aal116
+from mvtc.atlases.built_in import aal116
+from mvtc.cohort import Cohort
 from mvtc.features import Connectomes
 from mvtc.runs.enrolment import enrol
 from mvtc.runs.settings import Settings

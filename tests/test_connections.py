@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 import pytest
 
 import mvtc
-from mvtc.cohort import aal116
+from mvtc.atlases.built_in import aal116
 from mvtc.figures.circle import angles
 from mvtc.figures.drawing import Drawing, Selection
 from mvtc.figures.glass import PROJECTIONS, place

@@ -16,7 +16,7 @@ from scipy.io import savemat
 from scipy.ndimage import gaussian_filter1d
 
 import mvtc
-from mvtc.cohort import has_coordinates
+from mvtc.atlases.regions import has_coordinates
 from mvtc.cohort.phenotypes import read_phenotypes
 from mvtc.cohort.summary import flags
 from mvtc.features import ConnectivityCohort

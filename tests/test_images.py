@@ -9,10 +9,10 @@ import pytest
 from scipy.ndimage import gaussian_filter, map_coordinates
 
 import mvtc
-from mvtc.cohort.templates import tissue_templates
-from mvtc.features.images.motion import read_motion
-from mvtc.features.images.segmentation import native_tissues
+from mvtc.atlases.templates import tissue_templates
 from mvtc.figures.atoms import peak
+from mvtc.images.motion import read_motion
+from mvtc.images.segmentation import native_tissues
 from mvtc.runs.preparation import quality_of
 from mvtc.runs.storage import read_arrays
 from tests.test_runs import command

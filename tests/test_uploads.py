@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 import mvtc
-from mvtc.cohort.uploads import store_uploads
+from mvtc.formats.archives import store_uploads
 from tests.builders import write_cohort
 from tests.test_formats import COHORT, assert_clean
 

@@ -8,9 +8,9 @@ import pandas as pd
 from scipy.ndimage import gaussian_filter
 
 from mvtc.arrays import Floats
-from mvtc.cohort.coding import ASD, CONTROL, FEMALE, MALE
+from mvtc.atlases.templates import TISSUES, tissue_templates
+from mvtc.cohort.diagnosis_and_sex import ASD, CONTROL, FEMALE, MALE
 from mvtc.cohort.instances import Instance, InstanceCohort, Space, assemble, held, labelled
-from mvtc.cohort.templates import TISSUES, tissue_templates
 from mvtc.resources import DATA_FOLDER
 
 _SUBGROUP_SIZE, _SUBGROUP_SPREAD = 0.5, 0.2

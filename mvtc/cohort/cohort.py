@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mvtc.arrays import Array, Floats, Ints
-from mvtc.cohort.coding import DIAGNOSIS_NAMES, SEX_NAMES
+from mvtc.cohort.diagnosis_and_sex import DIAGNOSIS_NAMES, SEX_NAMES
 from mvtc.errors import InputError
 
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from mvtc.arrays import Array, Floats
-from mvtc.cohort.atlas import aal116
-from mvtc.cohort.coding import ASD, CONTROL, FEMALE, MALE
+from mvtc.atlases.built_in import aal116
 from mvtc.cohort.cohort import Cohort
+from mvtc.cohort.diagnosis_and_sex import ASD, CONTROL, FEMALE, MALE
 from mvtc.resources import DATA_FOLDER
 
 _NETWORK_STRENGTH = 0.7

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from mvtc.arrays import Array
-from mvtc.cohort.archives import read_named_arrays
-from mvtc.cohort.atlas import identify_regions
-from mvtc.cohort.coding import ASD, CONTROL, DIAGNOSIS_WORDS
-from mvtc.cohort.identity import normalise_id
+from mvtc.atlases.regions import identify_regions
+from mvtc.cohort.diagnosis_and_sex import ASD, CONTROL, DIAGNOSIS_WORDS
 from mvtc.cohort.instances import Instance, InstanceCohort, Space, assemble, held, labelled
 from mvtc.cohort.phenotypes import SINGLE_SITE, Phenotypes
 from mvtc.errors import InputError
+from mvtc.formats.array_files import read_named_arrays
+from mvtc.formats.file_names import normalise_id
 
 # Fewer features than these regions have edges are not taken for a connectome by their number alone.
 _FEWEST_REGIONS = 30

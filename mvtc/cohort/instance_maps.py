@@ -9,11 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from mvtc.arrays import Array, Floats
-from mvtc.cohort.files import assign_files, list_files
-from mvtc.cohort.images import is_image, read_volume
 from mvtc.cohort.instances import Instance, InstanceCohort, Space, assemble, digest_of, labelled
 from mvtc.cohort.phenotypes import Phenotypes
+from mvtc.cohort.subject_files import assign_files
 from mvtc.errors import InputError
+from mvtc.formats.folders import list_files
+from mvtc.formats.nifti import is_image, read_volume
 
 
 def _channel(path: Path, subject: str) -> str:

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from mvtc.cohort.identity import SubjectFinder
 from mvtc.cohort.instances import Instance, InstanceCohort, Space, assemble, held, labelled
 from mvtc.cohort.phenotypes import HEADERS, Phenotypes
-from mvtc.cohort.tables import column_key, parse_number, read_grid
 from mvtc.errors import InputError
+from mvtc.formats.file_names import SubjectFinder
+from mvtc.formats.tables import column_key, parse_number, read_grid
 
 # Such columns describe the subject. Taken as features, they could give the diagnosis away.
 _PHENOTYPE_KEYS = {column_key(header) for headers in HEADERS.values() for header in headers}

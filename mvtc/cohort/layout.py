@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from mvtc.arrays import Floats
-from mvtc.cohort.atlas import are_positions
 from mvtc.cohort.reading import Reading
 from mvtc.cohort.scans import flat_regions, is_matrix, standardise
-from mvtc.cohort.series import SeriesFile
 from mvtc.errors import InputError
+from mvtc.formats.series import SeriesFile, are_positions
 
 MIN_VOLUMES = 20
 MIN_REGIONS, MAX_REGIONS = 5, 500

@@ -4,16 +4,18 @@ import re
 from pathlib import Path
 
 from mvtc.arrays import Floats
-from mvtc.cohort.atlas import are_positions, identify_regions, read_atlas
+from mvtc.atlases.atlas_files import read_atlas
+from mvtc.atlases.regions import identify_regions
 from mvtc.cohort.cohort import Cohort, exclusion_table
-from mvtc.cohort.files import assign_files, cohort_folder, list_files
-from mvtc.cohort.identity import SCAN_COUNTERS
 from mvtc.cohort.layout import Layout, common_layout
 from mvtc.cohort.phenotypes import Phenotypes, find_phenotypes, read_phenotypes
 from mvtc.cohort.reading import DEFAULT_READING, Reading
 from mvtc.cohort.scans import combine, copies, is_matrix
-from mvtc.cohort.series import SERIES_SUFFIXES, SeriesFile, read_series
+from mvtc.cohort.subject_files import assign_files
 from mvtc.errors import InputError
+from mvtc.formats.file_names import SCAN_COUNTERS
+from mvtc.formats.folders import cohort_folder, list_files
+from mvtc.formats.series import SERIES_SUFFIXES, SeriesFile, are_positions, read_series
 from mvtc.paths import full_path
 
 NO_SCAN = "Is in the phenotype table but has no file."

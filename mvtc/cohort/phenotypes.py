@@ -11,11 +11,11 @@ from typing import NamedTuple, TypeVar
 
 import pandas as pd
 
-from mvtc.cohort import coding
-from mvtc.cohort.identity import normalise_id
+from mvtc.cohort.diagnosis_and_sex import ABIDE_DIAGNOSIS_CODES, ABIDE_SEX_CODES, DIAGNOSIS_WORDS, SEX_WORDS
 from mvtc.cohort.reading import DEFAULT_READING, Reading
-from mvtc.cohort.tables import EXCEL_SUFFIXES, column_key, is_missing, parse_number, read_grid, rows_under
 from mvtc.errors import InputError
+from mvtc.formats.file_names import normalise_id
+from mvtc.formats.tables import EXCEL_SUFFIXES, column_key, is_missing, parse_number, read_grid, rows_under
 
 # ABIDE's own header comes first in each list.
 HEADERS = {
@@ -149,11 +149,11 @@ def read_phenotypes(path: Path, reading: Reading = DEFAULT_READING, needs_diagno
     if not cells:
         raise InputError(f"{path.name} has a header but no subjects. Add one row a subject.")
 
-    given_diagnoses = {cell: coding.DIAGNOSIS_WORDS[meaning.casefold()] for cell, meaning in reading.diagnoses.items()}
-    abide_diagnoses = coding.ABIDE_DIAGNOSIS_CODES if columns.get("diagnosis") == "dxgroup" else {}
-    abide_sexes = coding.ABIDE_SEX_CODES if is_abide and columns["sex"] == "sex" else {}
-    diagnoses = _codes(path, cells, "diagnosis", given_diagnoses, coding.DIAGNOSIS_WORDS | abide_diagnoses)
-    sexes = _codes(path, cells, "sex", reading.sexes, coding.SEX_WORDS | abide_sexes)
+    given_diagnoses = {cell: DIAGNOSIS_WORDS[meaning.casefold()] for cell, meaning in reading.diagnoses.items()}
+    abide_diagnoses = ABIDE_DIAGNOSIS_CODES if columns.get("diagnosis") == "dxgroup" else {}
+    abide_sexes = ABIDE_SEX_CODES if is_abide and columns["sex"] == "sex" else {}
+    diagnoses = _codes(path, cells, "diagnosis", given_diagnoses, DIAGNOSIS_WORDS | abide_diagnoses)
+    sexes = _codes(path, cells, "sex", reading.sexes, SEX_WORDS | abide_sexes)
 
     people: defaultdict[str, list[Person]] = defaultdict(list)
     unusable = {}

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from mvtc.cohort.coding import ASD
 from mvtc.cohort.cohort import Cohort
+from mvtc.cohort.diagnosis_and_sex import ASD
 from mvtc.cohort.loading import NO_SCAN
 from mvtc.cohort.scans import flat_regions, is_matrix
 

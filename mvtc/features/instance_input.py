@@ -7,12 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from mvtc.atlases.atlas_files import read_atlas
 from mvtc.cohort import Cohort, read_cohort
-from mvtc.cohort.archives import ARRAY_SUFFIXES
-from mvtc.cohort.atlas import read_atlas
-from mvtc.cohort.files import cohort_folder, list_files
-from mvtc.cohort.identity import SubjectFinder
-from mvtc.cohort.images import is_image
 from mvtc.cohort.instance_arrays import array_instances
 from mvtc.cohort.instance_maps import map_instances
 from mvtc.cohort.instance_tables import table_instances
@@ -21,6 +17,10 @@ from mvtc.cohort.phenotypes import TABLE_SUFFIXES, Phenotypes, find_phenotypes, 
 from mvtc.cohort.reading import DEFAULT_READING, Reading
 from mvtc.errors import InputError
 from mvtc.features.connectomes import Connectomes
+from mvtc.formats.array_files import ARRAY_SUFFIXES
+from mvtc.formats.file_names import SubjectFinder
+from mvtc.formats.folders import cohort_folder, list_files
+from mvtc.formats.nifti import is_image
 
 
 def load_instances(

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mvtc.arrays import Floats
-from mvtc.cohort import has_coordinates
+from mvtc.atlases.regions import has_coordinates
 from mvtc.cohort.instances import Space
 from mvtc.features import edge_regions
 from mvtc.figures.circle import circle

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from mvtc.cohort import has_coordinates
+from mvtc.atlases.regions import has_coordinates
 from mvtc.figures.brain import brain
 from mvtc.figures.circle import circle
 from mvtc.figures.drawing import Drawing

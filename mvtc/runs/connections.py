@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mvtc.arrays import Array, Floats
-from mvtc.cohort import aal116
+from mvtc.atlases.built_in import aal116
 from mvtc.features import edge_regions
 from mvtc.runs.results import Results
 from mvtc.study.effects import effect_sizes

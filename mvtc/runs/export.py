@@ -7,7 +7,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 
-from mvtc.cohort import has_coordinates
+from mvtc.atlases.regions import has_coordinates
 from mvtc.runs.connections import connections
 from mvtc.runs.results import Results
 from mvtc.runs.storage import to_csv

@@ -16,10 +16,10 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from mvtc.arrays import Array, Ints
-from mvtc.cohort.files import RUN_MARKER
 from mvtc.cohort.instances import Space
 from mvtc.errors import InputError
 from mvtc.features import Connectomes, Instances
+from mvtc.formats.folders import RUN_MARKER
 from mvtc.frozen import Frozen
 from mvtc.paths import full_path
 from mvtc.runs.enrolment import Enrolment

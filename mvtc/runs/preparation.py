@@ -13,20 +13,21 @@ import numpy as np
 import pandas as pd
 
 from mvtc.arrays import Array
+from mvtc.atlases.templates import TISSUES, tissue_templates
 from mvtc.cohort import DIAGNOSIS_NAMES
-from mvtc.cohort.files import PREPARED, assign_files, list_files
-from mvtc.cohort.identity import SCAN_COUNTERS
-from mvtc.cohort.images import is_image
 from mvtc.cohort.layout import MIN_VOLUMES
 from mvtc.cohort.loading import is_scan_file
 from mvtc.cohort.phenotypes import Phenotypes, find_phenotypes, read_phenotypes
-from mvtc.cohort.templates import TISSUES, tissue_templates
+from mvtc.cohort.subject_files import assign_files
 from mvtc.errors import InputError
-from mvtc.features.images.density import as_image, density_levels
-from mvtc.features.images.functional import extract
-from mvtc.features.images.motion import is_motion_file, read_motion
-from mvtc.features.images.outlines import middle_slices
-from mvtc.features.images.segmentation import native_tissues, tissue_of
+from mvtc.formats.file_names import SCAN_COUNTERS
+from mvtc.formats.folders import PREPARED, list_files
+from mvtc.formats.nifti import is_image
+from mvtc.images.density import as_image, density_levels
+from mvtc.images.functional import extract
+from mvtc.images.motion import is_motion_file, read_motion
+from mvtc.images.outlines import middle_slices
+from mvtc.images.segmentation import native_tissues, tissue_of
 from mvtc.runs.folder import RunFolder
 from mvtc.runs.settings import Settings
 from mvtc.runs.storage import read_arrays, to_csv, write_atomically

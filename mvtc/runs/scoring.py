@@ -9,14 +9,13 @@ import pandas as pd
 
 from mvtc.arrays import Floats
 from mvtc.cohort import SEX_NAMES, read_cohort
-from mvtc.cohort.atlas import are_positions
 from mvtc.cohort.layout import common_layout
 from mvtc.cohort.loading import NO_SCAN
 from mvtc.cohort.reading import Reading
 from mvtc.cohort.scans import is_matrix
-from mvtc.cohort.series import read_series
 from mvtc.errors import InputError
 from mvtc.features import Connectomes
+from mvtc.formats.series import are_positions, read_series
 from mvtc.runs.connections import with_regions
 from mvtc.runs.results import Results
 from mvtc.study.groups import assign

@@ -11,12 +11,12 @@ from mvtc.cohort.anatomy_demo import make_anatomy_demo
 from mvtc.cohort.cohort import Roster
 from mvtc.cohort.instances import InstanceCohort
 from mvtc.cohort.reading import Reading
-from mvtc.cohort.tables import read_text
 from mvtc.errors import InputError
 from mvtc.features import ConnectivityCohort, load_cohort, load_demo
-from mvtc.features.images.options import AnatomicalOptions, FunctionalOptions
 from mvtc.features.instance_input import load_instances, series_instances
+from mvtc.formats.text import read_text
 from mvtc.frozen import Frozen
+from mvtc.images.options import AnatomicalOptions, FunctionalOptions
 from mvtc.paths import FullPath
 from mvtc.study.groups import DEFAULT_MIN_SIZE, Group, automatic_groups, table1_groups
 from mvtc.study.methods import DEFAULT_METHODS, all_methods, methods_for

@@ -11,9 +11,9 @@ import pandas as pd
 from pydantic import Field, ValidationError, model_validator
 
 from mvtc.arrays import Array, Floats, Ints
-from mvtc.cohort.coding import FEMALE, MALE, SEX_WORDS
-from mvtc.cohort.tables import column_key, is_missing, parse_number, read_rows
+from mvtc.cohort.diagnosis_and_sex import FEMALE, MALE, SEX_WORDS
 from mvtc.errors import InputError
+from mvtc.formats.tables import column_key, is_missing, parse_number, read_rows
 from mvtc.frozen import Frozen
 
 NO_GROUP = -1

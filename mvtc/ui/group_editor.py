@@ -5,9 +5,9 @@ import pandas as pd
 import streamlit as st
 
 from mvtc.cohort import ASD, Cohort
-from mvtc.cohort.tables import column_key
 from mvtc.errors import InputError
 from mvtc.figures import groups as figures
+from mvtc.formats.tables import column_key
 from mvtc.study.groups import (
     COLUMNS,
     MAX_GROUPS,

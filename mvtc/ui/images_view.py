@@ -3,11 +3,11 @@
 import numpy as np
 import streamlit as st
 
-from mvtc.cohort.files import PREPARED
-from mvtc.cohort.images import read_volume
-from mvtc.cohort.templates import TISSUES
-from mvtc.features.images.outlines import middle_slices
+from mvtc.atlases.templates import TISSUES
 from mvtc.figures import quality as figures
+from mvtc.formats.folders import PREPARED
+from mvtc.formats.nifti import read_volume
+from mvtc.images.outlines import middle_slices
 from mvtc.runs.folder import RunFolder
 from mvtc.runs.preparation import find_images, maps_of, quality_of
 from mvtc.runs.settings import Settings, Source

@@ -8,7 +8,7 @@ import streamlit as st
 from mvtc.cohort import SEX_NAMES
 from mvtc.cohort.phenotypes import HEADERS, OPTIONAL, read_table, recognised_columns, value_key
 from mvtc.cohort.reading import Reading
-from mvtc.cohort.tables import column_key, is_missing
+from mvtc.formats.tables import column_key, is_missing
 
 _MEANINGS = {"diagnosis": ("diagnoses", ["ASD", "control"]), "sex": ("sexes", ["F", "M"])}
 _MOST_VALUES = 20

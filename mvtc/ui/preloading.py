@@ -5,7 +5,7 @@ from contextlib import suppress
 import pandas as pd
 import streamlit as st
 
-from mvtc.cohort import aal116
+from mvtc.atlases.built_in import aal116
 from mvtc.errors import InputError
 from mvtc.figures.brain import brain
 from mvtc.figures.drawing import Drawing

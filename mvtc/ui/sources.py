@@ -7,8 +7,8 @@ import streamlit as st
 
 from mvtc.cohort import abide
 from mvtc.cohort.phenotypes import UnclearTableError
-from mvtc.cohort.uploads import store_uploads
 from mvtc.errors import InputError
+from mvtc.formats.archives import store_uploads
 from mvtc.paths import full_path, home
 from mvtc.runs.settings import Source
 from mvtc.ui import state

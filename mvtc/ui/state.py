@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 import streamlit as st
 from streamlit.typing import UploadedFile
 
-from mvtc.cohort.files import cohort_folder, list_files
 from mvtc.errors import InputError
 from mvtc.features import ConnectivityCohort
 from mvtc.figures.drawing import Selection
+from mvtc.formats.folders import cohort_folder, list_files
 from mvtc.runs import workspace
 from mvtc.runs.folder import RunFolder
 from mvtc.runs.results import Results

@@ -9,11 +9,11 @@ import streamlit as st
 from streamlit.typing import UploadedFile
 
 from mvtc.cohort import ASD, DIAGNOSIS_NAMES, SEX_NAMES
-from mvtc.cohort.tables import MAX_FILE_BYTES
 from mvtc.figures.drawing import Drawing
 from mvtc.figures.edges import score_among_others
 from mvtc.figures.report import report
 from mvtc.figures.views import views_for
+from mvtc.formats.text import MAX_FILE_BYTES
 from mvtc.runs.results import Results
 from mvtc.runs.scoring import Scored, read_scan, score_member, score_people
 from mvtc.study.methods import all_methods

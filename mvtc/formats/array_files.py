@@ -11,8 +11,8 @@ from scipy.io import loadmat, whosmat
 from scipy.io.matlab import MatReadError, matfile_version
 
 from mvtc.arrays import Array
-from mvtc.cohort.tables import read_bytes
 from mvtc.errors import InputError
+from mvtc.formats.text import read_bytes
 
 ARRAY_SUFFIXES = (".npy", ".npz", ".mat")
 MAX_ARRAY_BYTES = 4_000_000_000

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from mvtc.arrays import Array, Floats
-from mvtc.cohort.images import read_volume
-from mvtc.cohort.templates import TISSUES
+from mvtc.atlases.templates import TISSUES
 from mvtc.errors import InputError
+from mvtc.formats.nifti import read_volume
 
 # fMRIPrep's, SPM's and FSL's names for the three TISSUES.
 _TISSUE_NAMES = (

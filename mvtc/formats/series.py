@@ -3,6 +3,7 @@
 import csv
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,10 +11,10 @@ import numpy as np
 import pyarrow.compute as arrow
 
 from mvtc.arrays import Floats
-from mvtc.cohort.archives import ARRAY_SUFFIXES, read_named_arrays
-from mvtc.cohort.atlas import positions
-from mvtc.cohort.tables import MAX_FILE_BYTES, is_missing, read_text
 from mvtc.errors import InputError
+from mvtc.formats.array_files import ARRAY_SUFFIXES, read_named_arrays
+from mvtc.formats.tables import is_missing
+from mvtc.formats.text import MAX_FILE_BYTES, read_text
 
 TEXT_SUFFIXES = (".txt", ".csv", ".tsv")
 SERIES_SUFFIXES = (".1d", *TEXT_SUFFIXES, *ARRAY_SUFFIXES)
@@ -171,3 +172,12 @@ def _named(path: Path, values: Floats, labels: list[str], headers: list[list[str
         if len(ids) > max(width / 2, 2) and all(region.isdecimal() for region in ids[1:]):
             raise InputError(f"{path.name} has {len(ids)} ids in its header but {width} columns. Export it again.")
     return SeriesFile(path, values)
+
+
+def positions(count: int) -> list[str]:
+    return [str(number) for number in range(1, count + 1)]
+
+
+def are_positions(ids: Sequence[str]) -> bool:
+    """Whether the ids only count the columns."""
+    return [re.sub(r"^(roi|region|v)[ _]?0*", "", region, flags=re.I) for region in ids] == positions(len(ids))

@@ -10,9 +10,9 @@ from scipy.ndimage import gaussian_filter, map_coordinates
 from scipy.spatial import KDTree
 
 from mvtc.arrays import Array, Floats
-from mvtc.cohort.templates import tissue_templates
+from mvtc.atlases.templates import tissue_templates
 from mvtc.errors import InputError
-from mvtc.features.images.options import AnatomicalOptions
+from mvtc.images.options import AnatomicalOptions
 
 # Registering on a grid no finer than this takes seconds a level rather than minutes.
 _REGISTRATION_MM = 4

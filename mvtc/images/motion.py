@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from mvtc.arrays import Array, Floats
-from mvtc.cohort.tables import parse_number, read_rows, read_text
 from mvtc.errors import InputError
+from mvtc.formats.tables import parse_number, read_rows
+from mvtc.formats.text import read_text
 
 _MOTION_FILE = re.compile(r"confounds.*\.tsv$|_motion\.tsv$|^rp_.*\.txt$|^fd_power.*\.txt$|\.par$", re.IGNORECASE)
 _PARAMETERS = ("transx", "transy", "transz", "rotx", "roty", "rotz")

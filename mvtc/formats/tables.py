@@ -10,31 +10,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from mvtc.errors import InputError
+from mvtc.formats.text import MAX_FILE_BYTES, read_bytes, read_text
 
 SEPARATORS = ",;\t|"
 EXCEL_SUFFIXES = (".xlsx", ".xls", ".ods")
 MISSING = {"", "na", "n/a", "nan", "null", "none", "#n/a", "-9999"}
-MAX_FILE_BYTES = 200_000_000
 _HEADER_SEARCH_ROWS = 30
-
-
-def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
-    try:
-        if path.stat().st_size > limit:
-            raise InputError(f"{path.name} is larger than the limit of {limit // 10**6:,} MB.")
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path} cannot be opened ({error.strerror}). Check the path.") from error
-
-
-def read_text(path: Path) -> str:
-    text = from_bytes(read_bytes(path), cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
-        raise InputError(f"{path.name} is not a text file. Save it as CSV or plain text.")
-    return str(text)
 
 
 def column_key(header: str) -> str:

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from mvtc.cohort.files import MAX_FOLDER_ENTRIES
 from mvtc.errors import InputError
+from mvtc.formats.folders import MAX_FOLDER_ENTRIES
 
 MAX_UNPACKED_BYTES = 8_000_000_000
 # Series compress about threefold; an archive that claims far more is a bomb.

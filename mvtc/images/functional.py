@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from mvtc.arrays import Array, Floats
-from mvtc.cohort.images import is_image, open_image, read_volume
 from mvtc.cohort.scans import is_matrix
-from mvtc.cohort.series import read_series
-from mvtc.cohort.tables import read_text
 from mvtc.errors import InputError
-from mvtc.features.images.motion import Motion, scrubbed
-from mvtc.features.images.options import FunctionalOptions
-from mvtc.features.images.outlines import middle_slices
+from mvtc.formats.nifti import is_image, open_image, read_volume
+from mvtc.formats.series import read_series
+from mvtc.formats.text import read_text
+from mvtc.images.motion import Motion, scrubbed
+from mvtc.images.options import FunctionalOptions
+from mvtc.images.outlines import middle_slices
 
 # PCP and XCP-D have dropped the first volumes and regressed nuisance signals.
 _ALREADY_CLEANED = re.compile(r"func_preproc|desc-denoised", re.IGNORECASE)

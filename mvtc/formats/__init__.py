@@ -1,0 +1,1 @@
+"""One file to arrays or a table."""
