@@ -9,9 +9,9 @@ from benchmarks.common import outer_folds, paper_settings, seconds
 from mvtc.arrays import Array
 from mvtc.compiling import compiled
 from mvtc.solvers.sparse import Penalty, solve_mvtc
-from mvtc.solvers.sparse.products import aligned_zeros, expand, project
+from mvtc.solvers.sparse.tiles import aligned_zeros, expand, project
+from mvtc.study.fold_features import screened
 from mvtc.study.methods.sparse_mvtc import sparse_problem
-from mvtc.study.preparation import screened
 from tests import oracle
 
 N_FOLDS = 2

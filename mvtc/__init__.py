@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from mvtc.runs.results import Results
     from mvtc.runs.settings import Settings
     from mvtc.solvers.dictionary.estimator import BlockSparseSDL
-    from mvtc.solvers.ensemble_estimator import SparseMVTCEnsemble
-    from mvtc.solvers.kernel_estimator import KernelMVMT
+    from mvtc.solvers.kernel_mvmt.estimator import KernelMVMT
     from mvtc.solvers.sparse import solve_mvtc
+    from mvtc.solvers.sparse.estimator import SparseMVTCEnsemble
 
 __all__ = [
     "BlockSparseSDL",
@@ -31,10 +31,10 @@ __all__ = [
 _HOMES = {
     "BlockSparseSDL": "solvers.dictionary.estimator",
     "InputError": "errors",
-    "KernelMVMT": "solvers.kernel_estimator",
+    "KernelMVMT": "solvers.kernel_mvmt.estimator",
     "Results": "runs.results",
     "Settings": "runs.settings",
-    "SparseMVTCEnsemble": "solvers.ensemble_estimator",
+    "SparseMVTCEnsemble": "solvers.sparse.estimator",
     "load_cohort": "features",
     "load_demo": "features",
     "run_study": "runs.execution",

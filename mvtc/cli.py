@@ -226,7 +226,7 @@ def _run_to_end(settings: "Settings", out: Path) -> None:
         except (CancelledError, KeyboardInterrupt):
             sys.exit("\nStopped. The same command resumes the run.")
     if settings.prepares_images:
-        from mvtc.runs.preparation import quality_of
+        from mvtc.runs.image_preparation import quality_of
 
         print(quality_of(results).drop(columns="file").to_string(index=False, na_rep="", float_format="{:.2f}".format))
         print(f"\n{results.path} opens as a cohort.")

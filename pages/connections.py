@@ -18,4 +18,4 @@ choice = choose_edges(results)
 tabs = {"Ranking": browse, "Age and sex": edge_summaries.by_age_and_sex}
 if not state.is_presenting():
     tabs |= {"Lobes and stability": edge_summaries.lobes_and_stability, "Explore live": edge_summaries.explore}
-show_tabs({name: partial(view, results, choice) for name, view in tabs.items()}, "connections-tab")
+show_tabs({name: partial(show, results, choice) for name, show in tabs.items()}, "connections-tab")

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from mvtc.errors import InputError
-from mvtc.ui import cohort_view, state
+from mvtc.ui import cohort_tabs, state
 from mvtc.ui.elements import show_tabs, synthetic_badge
 from mvtc.ui.sources import choose_source
 from mvtc.ui.text import plain
@@ -48,11 +48,11 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     cohort = whole.at_sites(state.settings().sites)
     start_button(cohort, "Train now")
 
-cohort_view.headline(cohort)
-views = {
-    "Who is in": cohort_view.included,
-    f"Who is out ({len(cohort.excluded)})": cohort_view.excluded,
-    "Quality": cohort_view.quality,
-    "One subject": cohort_view.one_subject,
+cohort_tabs.headline(cohort)
+tabs = {
+    "Who is in": cohort_tabs.included,
+    f"Who is out ({len(cohort.excluded)})": cohort_tabs.excluded,
+    "Quality": cohort_tabs.quality,
+    "One subject": cohort_tabs.one_subject,
 }
-show_tabs({name: partial(view, cohort) for name, view in views.items()}, "data-tab")
+show_tabs({name: partial(show, cohort) for name, show in tabs.items()}, "data-tab")

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from mvtc.study.methods import DICTIONARY_METHOD
-from mvtc.ui import dictionary_view as views
+from mvtc.ui import dictionary_tabs
 from mvtc.ui.dictionary_form import training_form
 from mvtc.ui.elements import choose_run, show_tabs
 from mvtc.ui.training import watch_newest
@@ -21,11 +21,11 @@ with st.expander("Train a dictionary", expanded=results is None, icon=":material
     training_form()
 if results:
     tabs = {
-        "Loadings": views.loadings,
-        "Atoms": views.atoms,
-        "Who is in which block": views.members,
-        "Classifiers": views.classifiers,
-        "Objective": views.objective,
+        "Loadings": dictionary_tabs.loadings,
+        "Atoms": dictionary_tabs.atoms,
+        "Who is in which block": dictionary_tabs.members,
+        "Classifiers": dictionary_tabs.classifiers,
+        "Objective": dictionary_tabs.objective,
     }
-    tabs = (tabs if DICTIONARY_METHOD in results.settings.methods else {}) | {"Accuracy": views.accuracy}
-    show_tabs({name: partial(view, results) for name, view in tabs.items()}, "dictionary-tab")
+    tabs = (tabs if DICTIONARY_METHOD in results.settings.methods else {}) | {"Accuracy": dictionary_tabs.accuracy}
+    show_tabs({name: partial(show, results) for name, show in tabs.items()}, "dictionary-tab")

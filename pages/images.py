@@ -7,7 +7,7 @@ import streamlit as st
 from mvtc.study.options import Analysis
 from mvtc.ui import state
 from mvtc.ui.elements import finished_runs, run_title, show_tabs, shown_errors
-from mvtc.ui.images_view import inspect, preparation_form
+from mvtc.ui.images_tabs import inspect, preparation_form
 from mvtc.ui.training import watch_newest
 
 _PURPOSES = {

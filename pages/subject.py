@@ -4,7 +4,7 @@ import streamlit as st
 
 from mvtc.runs.scoring import NOT_A_DIAGNOSIS
 from mvtc.study.methods import all_methods
-from mvtc.ui import state, subject_view
+from mvtc.ui import state, subject_score
 from mvtc.ui.elements import missing, results_header
 
 results = results_header("Subject")
@@ -24,10 +24,10 @@ with st.container(horizontal=True, vertical_alignment="top"):
         method = st.selectbox(
             "Model", methods, format_func=lambda name: all_methods()[name].label, width=160, **remembered
         )
-    choosers = {"In the cohort": subject_view.choose_member, "Someone new": subject_view.choose_newcomer}
+    choosers = {"In the cohort": subject_score.choose_member, "Someone new": subject_score.choose_newcomer}
     who = st.selectbox("Who", list(choosers), width=170, **state.kept("who"))
     chosen = choosers[who](results, method)
 if chosen:
-    subject_view.show_score(*chosen)
+    subject_score.show_score(*chosen)
 else:
     st.caption("Give the age, sex and site, and one file made with the same atlas and preprocessing as the cohort's.")

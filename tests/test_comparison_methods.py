@@ -15,9 +15,9 @@ from sklearn.utils.estimator_checks import check_estimator
 import mvtc
 from mvtc.solvers.forest import forest_scores
 from mvtc.solvers.multitask import EPSILON, item2, mtmfjl, regmvmt
+from mvtc.study.fold_features import screened
 from mvtc.study.folds import draw_folds, splits_of
 from mvtc.study.methods import all_methods
-from mvtc.study.preparation import screened
 from tests.builders import small_cohort, small_settings, study_of
 from tests.test_sparse_solver import random_problem
 

@@ -1,4 +1,4 @@
-"""A planted edge, followed into every view and export."""
+"""A planted edge, followed into every drawing and export."""
 
 import io
 import json
@@ -15,11 +15,11 @@ import mvtc
 from mvtc.atlases.built_in import aal116
 from mvtc.figures.circle import angles
 from mvtc.figures.drawing import Drawing, Selection
+from mvtc.figures.drawing_kinds import drawing_kinds
 from mvtc.figures.glass import PROJECTIONS, place
 from mvtc.figures.report import report
 from mvtc.figures.style import BLUE, ORANGE
 from mvtc.figures.tables import edge_table
-from mvtc.figures.views import views_for
 from mvtc.runs.connections import connections, describe
 from mvtc.runs.exploration import Explorer
 from mvtc.runs.export import bundle
@@ -64,7 +64,7 @@ def test_the_planted_edge_leads_the_table_with_its_names_and_direction(run, meth
 
 
 def figure_of(drawing, name):
-    return go.Figure(json.loads(views_for(drawing.regions)[name](drawing, 500).to_json(False)))
+    return go.Figure(json.loads(drawing_kinds(drawing.regions)[name](drawing, 500).to_json(False)))
 
 
 def rod_of(drawing, row):
@@ -170,12 +170,12 @@ def test_a_reloaded_model_gives_the_stored_score_as_the_sum_of_its_contributions
 
 
 def base_rate_of(scored):
-    from mvtc.solvers.kernel import OFFSET, TASK_OFFSET, task_kernel
-    from mvtc.study.method import setting_of
+    from mvtc.solvers.kernel_mvmt.model import OFFSET, TASK_OFFSET, task_kernel
+    from mvtc.study.method import candidate_of
     from mvtc.study.methods.kernel_mvmt import _duals
 
     tasks = task_kernel(scored.sample.subjects, scored.training.sample.subjects, *scored.model["task_weights"])
-    return float((TASK_OFFSET * tasks[0] + OFFSET) @ _duals(scored.training, setting_of(scored.model)))
+    return float((TASK_OFFSET * tasks[0] + OFFSET) @ _duals(scored.training, candidate_of(scored.model)))
 
 
 def test_unusual_newcomers_are_flagged_and_another_atlas_is_refused(run, tmp_path):

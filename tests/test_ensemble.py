@@ -5,7 +5,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.utils.estimator_checks import check_estimator
 
 import mvtc
-from mvtc.solvers.ensemble import ensemble_shares, simplex_weights
+from mvtc.solvers.sparse.ensemble import ensemble_shares, simplex_weights
 from tests.test_sparse_solver import random_problem
 
 

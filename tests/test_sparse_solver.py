@@ -8,8 +8,8 @@ from scipy.linalg import block_diag
 
 import mvtc
 from mvtc.solvers.sparse import Penalty, Problem, algorithm_1
+from mvtc.study.fold_features import screened
 from mvtc.study.folds import draw_folds, splits_of
-from mvtc.study.preparation import screened
 from tests import oracle
 from tests.builders import study_of
 

@@ -124,7 +124,7 @@ def test_a_broken_download_says_so_and_resumes(mirror, tmp_path):
     with pytest.raises(mvtc.InputError, match="cannot be reached"):
         download_abide(tmp_path / "data", ["East"])
     mirror.asked, mirror.patience, steps = [], 1000, []
-    got = download_abide(tmp_path / "data", ["East"], report=lambda done, total: steps.append(done / total))
+    got = download_abide(tmp_path / "data", ["East"], on_subject=lambda done, total: steps.append(done / total))
     assert not any("50005" in path for path in mirror.asked)
     assert steps == [0, 0.2, 0.4, 0.6, 0.8]
     assert got.n_unavailable == 2

@@ -8,9 +8,9 @@ from scipy.stats import ttest_rel
 
 import mvtc
 from mvtc.runs.enrolment import enrol
+from mvtc.study.fold_features import raw_view, view
 from mvtc.study.folds import draw_folds
 from mvtc.study.permutation import shuffled
-from mvtc.study.preparation import raw_view, view
 from mvtc.study.statistics import interval, lead, paired_tests
 from mvtc.study.verdict import verdict
 from tests.builders import small_cohort, small_settings, study_of, write_cohort

@@ -37,7 +37,7 @@ def download_abide(
     *,
     band_pass: bool = True,
     global_signal_removed: bool = True,
-    report: Callable[[int, int], None] = lambda done, total: None,
+    on_subject: Callable[[int, int], None] = lambda done, total: None,
 ) -> Download:
     """Fetch what is not there yet, so that a second call resumes the first. MVTC_ABIDE_URL names a mirror."""
     import pandas as pd
@@ -57,7 +57,7 @@ def download_abide(
     try:
         offered = fetch([], SITE_ID=list(sites)).phenotypic
         for done, (subject, file_id) in enumerate(offered[["SUB_ID", "FILE_ID"]].to_numpy()):
-            report(done, len(offered))
+            on_subject(done, len(offered))
             path = folder / f"{file_id}_rois_{atlas}.1D"
             try:
                 path.exists() or fetch([f"rois_{atlas}"], SUB_ID=subject)

@@ -1,10 +1,10 @@
 """Cohort to arrays."""
 
+from mvtc.features.connectivity_cohort import ConnectivityCohort, load_cohort, load_demo
 from mvtc.features.connectomes import VIEW_NAMES, Connectomes
 from mvtc.features.edges import edge_regions, to_edges, to_matrix
 from mvtc.features.instances import Instances
 from mvtc.features.screening import Screen, fit_screen
-from mvtc.features.views import ConnectivityCohort, load_cohort, load_demo
 
 __all__ = [
     "VIEW_NAMES",

@@ -1,6 +1,5 @@
 """Instances in the smallest form that BS-SDL and the SVMs can work from."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -9,6 +8,7 @@ from tempfile import SpooledTemporaryFile
 import numpy as np
 
 from mvtc.arrays import Array, Floats, Ints
+from mvtc.callbacks import OnProgress, unwatched
 from mvtc.cohort.instances import InstanceCohort
 from mvtc.errors import InputError
 from mvtc.features.projection import Reduction, reduce_features, reduce_products
@@ -32,7 +32,7 @@ class Instances:
 
     @classmethod
     def of(
-        cls, cohort: InstanceCohort, scratch: Path | None = None, report: Callable[[float], None] = lambda share: None
+        cls, cohort: InstanceCohort, scratch: Path | None = None, on_progress: OnProgress = unwatched
     ) -> "Instances":
         """Wide data passes through a temporary file in `scratch`, so memory does not grow with the features."""
         present, names = cohort.present, np.array(cohort.names)
@@ -45,14 +45,14 @@ class Instances:
         with SpooledTemporaryFile(CHUNK_BYTES, dir=str(scratch) if scratch else None) as spool:
             for row, features in enumerate(cohort.features()):
                 spool.write(features.astype(np.float32).tobytes())
-                report(row / n_rows / 2)
+                on_progress(row / n_rows / 2)
             for start in range(0, n_features, width):
                 chunk = np.empty((n_rows, min(width, n_features - start)))
                 for row in range(n_rows):
                     spool.seek(4 * (row * n_features + start))
                     chunk[row] = np.frombuffer(spool.read(4 * chunk.shape[1]), np.float32)
                 gram += chunk @ chunk.T
-                report((1 + start / n_features) / 2)
+                on_progress((1 + start / n_features) / 2)
         return cls(gram, present, names, np.array(True))
 
     def rows_of(self, subjects: Ints) -> Ints:

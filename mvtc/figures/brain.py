@@ -18,7 +18,7 @@ from mvtc.figures.style import BLUE, GREY, ORANGE, Chart, chart, escaped
 _NAMED_EDGES, _MOST_NAMES = 4, 12
 _NAME_WIDTH = 16
 # The scene, and the height of the picture, in millimetres.
-_BOX, _VIEW_MM = {"x": (-80, 80), "y": (-112, 76), "z": (-70, 90)}, 205
+_BOX, _SPAN_MM = {"x": (-80, 80), "y": (-112, 76), "z": (-70, 90)}, 205
 _COMPASS = [
     {"x": 0, "y": y, "z": 72, "text": text, "showarrow": False, "font": {"color": GREY, "size": 14}}
     for text, y in (("Front", 66), ("Back", -98))
@@ -47,7 +47,7 @@ def brain(drawing: Drawing, height: int = 500) -> Chart:
     scene = {
         **{f"{name}axis": {"visible": False, "range": ends} for name, ends in _BOX.items()},
         "aspectmode": "manual",
-        "aspectratio": {name: 2 * (high - low) / _VIEW_MM for name, (low, high) in _BOX.items()},
+        "aspectratio": {name: 2 * (high - low) / _SPAN_MM for name, (low, high) in _BOX.items()},
         "camera": {"eye": {"x": -2, "y": 0, "z": 0.01}, "projection": {"type": "orthographic"}},
         "annotations": [*starmap(_name, named.to_numpy()), *_COMPASS],
     }

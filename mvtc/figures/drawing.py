@@ -1,4 +1,4 @@
-"""What the views of a set of edges have in common."""
+"""What the drawings of a set of edges have in common."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -7,9 +7,9 @@ from plotly.offline import get_plotlyjs
 from mvtc.figures import accuracy
 from mvtc.figures import edges as edge_figures
 from mvtc.figures.drawing import Drawing
+from mvtc.figures.drawing_kinds import drawing_kinds
 from mvtc.figures.style import Chart
 from mvtc.figures.tables import accuracy_table, edge_table, p_text
-from mvtc.figures.views import views_for
 from mvtc.resources import DATA_FOLDER
 from mvtc.runs.connections import connections, lobe_counts
 from mvtc.runs.export import N_EXPORTED
@@ -57,7 +57,7 @@ def _connections(results: Results, method: str) -> dict[str, object] | None:
         "model": all_methods()[method].label,
         "edges": edge_table(edges).drop(columns="Screened"),
         "charts": [
-            *(view(drawing, 440) for view in views_for(results.regions).values()),
+            *(draw(drawing, 440) for draw in drawing_kinds(results.regions).values()),
             edge_figures.lobes(lobe_counts(edges)),
             edge_figures.stability_curves(stability(folds, results.group_shares(), LIST_LENGTHS)),
         ],

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 
 from mvtc.arrays import Array
+from mvtc.callbacks import unwatched
 from mvtc.errors import InputError
 from mvtc.runs.units import Unit
 from mvtc.study.samples import Study
@@ -17,7 +18,7 @@ _CONNECT_SECONDS = 10
 
 def _on_worker(unit: Unit, study: Study | None) -> dict[str, Array]:
     with one_blas_thread():
-        return unit.work(study, lambda share: None)
+        return unit.work(study, unwatched)
 
 
 def _as_it_is(study: Study | None) -> Study | None:

@@ -15,8 +15,8 @@ from mvtc.features import Connectomes, Instances
 from mvtc.runs.atoms import store_atoms
 from mvtc.runs.enrolment import Enrolment, enrol
 from mvtc.runs.folder import RunFolder, State, Status
+from mvtc.runs.image_preparation import find_images, finish, preparation_units, write_files
 from mvtc.runs.parallel import started
-from mvtc.runs.preparation import find_images, finish, preparation_units, write_files
 from mvtc.runs.progress import CancelledError, Progress
 from mvtc.runs.results import Results
 from mvtc.runs.settings import Settings
@@ -102,7 +102,7 @@ def _do_units(run: RunFolder, units: list[Unit], progress: Progress) -> None:
             for future in wait(futures, _CANCEL_SECONDS, FIRST_COMPLETED).done:
                 unit = futures.pop(future)
                 write_arrays(unit.path, write_files(run, future.result()))
-                progress.report(unit.path, unit.size, 1)
+                progress.advance(unit.path, unit.size, 1)
             progress.check()
 
 
@@ -114,7 +114,7 @@ def _store_study(run: RunFolder, enrolment: Enrolment, progress: Progress) -> No
         elif isinstance(cohort, InstanceCohort):
             progress.begin("Comparing the instances")
             run.save_study(
-                enrolment, Instances.of(cohort, run.path, partial(progress.report, 0, 1)), cohort.space, folds
+                enrolment, Instances.of(cohort, run.path, partial(progress.advance, 0, 1)), cohort.space, folds
             )
     elif changed := set(enrolment.cohort.fingerprints().items()) ^ set(run.subjects["sha256"].items()):
         raise InputError(

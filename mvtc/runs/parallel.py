@@ -10,6 +10,7 @@ from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 
 from mvtc.arrays import Array
+from mvtc.callbacks import unwatched
 from mvtc.runs.cluster import on_cluster
 from mvtc.runs.folder import RunFolder
 from mvtc.runs.progress import Progress
@@ -36,7 +37,7 @@ def _stored_study(path: Path) -> Study | None:
 
 
 def _in_process(path: Path, unit: Unit) -> dict[str, Array]:
-    return unit.work(_stored_study(path), lambda share: None)
+    return unit.work(_stored_study(path), unwatched)
 
 
 def _needs_processes(settings: Settings) -> bool:
@@ -63,7 +64,8 @@ def started(run: RunFolder, units: Sequence[Unit], progress: Progress) -> Iterat
         threads, study = ThreadPoolExecutor(n_workers), _study(run)
         try:
             yield {
-                threads.submit(unit.work, study, partial(progress.report, unit.path, unit.size)): unit for unit in units
+                threads.submit(unit.work, study, partial(progress.advance, unit.path, unit.size)): unit
+                for unit in units
             }
         finally:
             progress.stopping.set()

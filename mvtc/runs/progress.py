@@ -32,7 +32,7 @@ class Progress:
         if self.stopping.is_set() or self._run.cancel_flag.exists():
             raise CancelledError
 
-    def report(self, unit: Hashable, size: float, share: float) -> None:
+    def advance(self, unit: Hashable, size: float, share: float) -> None:
         """This share of one unit of this size is done."""
         self.check()
         with self._lock:

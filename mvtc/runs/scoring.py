@@ -18,10 +18,10 @@ from mvtc.features import Connectomes
 from mvtc.formats.series import are_positions, read_series
 from mvtc.runs.connections import with_regions
 from mvtc.runs.results import Results
+from mvtc.study.fold_features import task_shares
 from mvtc.study.groups import assign
 from mvtc.study.method import Explanation, Model
 from mvtc.study.methods import all_methods
-from mvtc.study.preparation import task_shares
 from mvtc.study.samples import Sample, Training
 
 NOT_A_DIAGNOSIS = "This is a research tool, not a diagnostic device. A score cannot tell whether a person has autism."

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mvtc.arrays import Array
+from mvtc.callbacks import OnProgress
 from mvtc.runs.folder import RunFolder
 from mvtc.study import timing
 from mvtc.study.evaluation import evaluate_split
@@ -16,19 +17,17 @@ from mvtc.study.methods import all_methods
 from mvtc.study.permutation import permuted_auc
 from mvtc.study.samples import Study
 
-Report = Callable[[float], None]
-
 
 class Unit(NamedTuple):
-    """`work` takes the run's study, if any, and a report of its share done. `size` is its relative cost."""
+    """`work` takes the run's study, if any, and a callback for its progress. `size` is its relative cost."""
 
     path: Path
-    work: Callable[[Any, Report], dict[str, Array]]
+    work: Callable[[Any, OnProgress], dict[str, Array]]
     size: float = 1
 
 
-def _fold(split: Split, methods: tuple[str, ...], study: Study, report: Report) -> dict[str, Array]:
-    result = evaluate_split(study, split, [all_methods()[name] for name in methods], report)
+def _fold(split: Split, methods: tuple[str, ...], study: Study, on_progress: OnProgress) -> dict[str, Array]:
+    result = evaluate_split(study, split, [all_methods()[name] for name in methods], on_progress)
     arrays = {f"seconds/{stage}": np.array(seconds) for stage, seconds in result.seconds.items()}
     arrays |= {f"views/{name}": values for name, values in result.views.items()}
     for method, outcome in result.outcomes.items():
@@ -40,8 +39,8 @@ def _fold(split: Split, methods: tuple[str, ...], study: Study, report: Report) 
     return arrays
 
 
-def _permutation(number: int, methods: tuple[str, ...], study: Study, report: Report) -> dict[str, Array]:
-    return permuted_auc(study, number, [all_methods()[name] for name in methods], report)
+def _permutation(number: int, methods: tuple[str, ...], study: Study, on_progress: OnProgress) -> dict[str, Array]:
+    return permuted_auc(study, number, [all_methods()[name] for name in methods], on_progress)
 
 
 def permutation_units(run: RunFolder) -> list[Unit]:

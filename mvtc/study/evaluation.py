@@ -1,14 +1,15 @@
 """The one evaluation loop: tune on inner folds, fit, and score the held-out subjects."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from mvtc.arrays import Floats
+from mvtc.callbacks import OnProgress, unwatched
+from mvtc.study.fold_features import raw_view
 from mvtc.study.folds import Split, stratified_folds
 from mvtc.study.method import EdgeWeights, Explanation, Method, Model
-from mvtc.study.preparation import raw_view
 from mvtc.study.samples import Study, Training
 from mvtc.study.stopwatch import Stopwatch
 
@@ -37,10 +38,10 @@ def evaluate_split(
     study: Study,
     split: Split,
     methods: Sequence[Method],
-    report: Callable[[float], None] = lambda share: None,
+    on_progress: OnProgress = unwatched,
     with_details: bool = True,
 ) -> FoldResult:
-    """Run the methods on one split. `report` gets the share done after each step, and may raise to stop."""
+    """Run the methods on one split. `on_progress` gets the share done after each step, and may raise to stop."""
     stopwatch, key = Stopwatch(), (split.repeat, split.fold)
     n_inner = study.options.n_inner_folds
     trials: dict[str, Floats] = {}
@@ -55,12 +56,12 @@ def evaluate_split(
                 with stopwatch.stage(method.label):
                     scores = method.trial(training, validation)
                 trials.setdefault(method.name, np.empty((*scores.shape[:-1], len(held_out))))[..., held_out] = scores
-                report(fold / (n_inner + 1))
+                on_progress(fold / (n_inner + 1))
 
     training, test = study.training(split.train, key, stopwatch), study.sample(split.test)
     outcomes = {}
     for method in methods:
-        report(n_inner / (n_inner + 1))
+        on_progress(n_inner / (n_inner + 1))
         with stopwatch.stage(method.label):
             model = method.fit(training, trials.get(method.name))
             outcomes[method.name] = Outcome(

@@ -57,7 +57,7 @@ class Method(ABC):
 
     @abstractmethod
     def trial(self, training: Training, validation: Sample) -> Floats:
-        """One inner fold's scores under every candidate setting, (n_candidates, ..., n_subjects)."""
+        """One inner fold's scores under every candidate, (n_candidates, ..., n_subjects)."""
 
     @abstractmethod
     def fit(self, training: Training, trials: Floats | None) -> Model:
@@ -92,22 +92,22 @@ def best_candidate(y: Ints, trials: Floats) -> tuple[int, Floats]:
     return int(np.argmax(np.nan_to_num(areas))), areas
 
 
-Setting = Mapping[str, Any]
+Candidate = Mapping[str, Any]
 
 
-def setting_of(model: Model) -> Setting:
+def candidate_of(model: Model) -> Candidate:
     return {key: value.tolist() for key, value in model.items()}
 
 
 class TunedMethod(Method):
-    """A method that is cheap to refit, so its model is its chosen setting."""
+    """A method that is cheap to refit, so its model is its chosen candidate."""
 
     @abstractmethod
-    def grid(self, training: Training) -> Sequence[Setting]:
+    def grid(self, training: Training) -> Sequence[Candidate]:
         """The candidates. The first is used where there is no inner search."""
 
     @abstractmethod
-    def predict(self, training: Training, sample: Sample, settings: Sequence[Setting]) -> Floats:
+    def predict(self, training: Training, sample: Sample, candidates: Sequence[Candidate]) -> Floats:
         """Scores, (n_settings, n_subjects)."""
 
     def trial(self, training: Training, validation: Sample) -> Floats:
@@ -118,4 +118,4 @@ class TunedMethod(Method):
         return {key: np.asarray(value) for key, value in self.grid(training)[best].items()}
 
     def score(self, training: Training, model: Model, sample: Sample) -> Floats:
-        return np.asarray(self.predict(training, sample, [setting_of(model)])[0])
+        return np.asarray(self.predict(training, sample, [candidate_of(model)])[0])

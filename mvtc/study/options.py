@@ -34,7 +34,7 @@ class SparseOptions(Frozen):
         return [(g, g * ratio, t) for g, ratio, t in product(self.gammas, self.eta_ratios, self.thetas)]
 
 
-class DictionarySetting(Frozen):
+class DictionaryCandidate(Frozen):
     """BS-SDL's size and penalties. The penalties are relative to the size of the data."""
 
     n_blocks: int = Field(default=3, ge=1, le=12)
@@ -43,16 +43,16 @@ class DictionarySetting(Frozen):
     lambda_d: Strength = 0.5
 
 
-def _dictionary_candidates() -> tuple[DictionarySetting, ...]:
+def _dictionary_candidates() -> tuple[DictionaryCandidate, ...]:
     rows = [(3, 40, 0.12, 0.5), (3, 40, 0.12, 1), (2, 40, 0.12, 0.5), (1, 80, 0.06, 1)]
-    return tuple(DictionarySetting(n_blocks=b, n_atoms=a, lambda_g=g, lambda_d=d) for b, a, g, d in rows)
+    return tuple(DictionaryCandidate(n_blocks=b, n_atoms=a, lambda_g=g, lambda_d=d) for b, a, g, d in rows)
 
 
 class DictionaryOptions(Frozen):
     """`fixed` serves the quick preset; the other presets choose among the candidates."""
 
-    fixed: DictionarySetting = DictionarySetting()
-    candidates: tuple[DictionarySetting, ...] = Field(default=_dictionary_candidates(), min_length=1, max_length=400)
+    fixed: DictionaryCandidate = DictionaryCandidate()
+    candidates: tuple[DictionaryCandidate, ...] = Field(default=_dictionary_candidates(), min_length=1, max_length=400)
     n_dimensions: int = Field(default=1000, ge=1)
 
 

@@ -1,12 +1,13 @@
 """The permutation test: the whole pipeline again, on diagnoses shuffled within groups."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from mvtc.arrays import Floats
+from mvtc.callbacks import OnProgress
 from mvtc.study.evaluation import evaluate_split
 from mvtc.study.folds import draw_folds, splits_of
 from mvtc.study.method import Method
@@ -21,19 +22,17 @@ def shuffled(study: Study, number: int) -> Study:
     return replace(study, subjects=study.subjects.assign(diagnosis=diagnoses))
 
 
-def permuted_auc(
-    study: Study, number: int, methods: Sequence[Method], report: Callable[[float], None]
-) -> dict[str, Floats]:
+def permuted_auc(study: Study, number: int, methods: Sequence[Method], on_progress: OnProgress) -> dict[str, Floats]:
     """Each method's pooled AUC in one repeat, with folds drawn anew for the shuffled diagnoses."""
     null = shuffled(study, number)
     splits = splits_of(draw_folds(null.subjects, null.options, (number, 4))[:1])[:-1]
     scores = np.full((len(methods), len(null.subjects)), np.nan)
 
-    def report_fold(n_done: int, share: float) -> None:
-        report((n_done + share) / len(splits))
+    def on_fold_progress(n_done: int, share: float) -> None:
+        on_progress((n_done + share) / len(splits))
 
     for n_done, split in enumerate(splits):
-        result = evaluate_split(null, split, methods, partial(report_fold, n_done), with_details=False)
+        result = evaluate_split(null, split, methods, partial(on_fold_progress, n_done), with_details=False)
         scores[:, split.test] = [outcome.scores for outcome in result.outcomes.values()]
     tested = ~np.isnan(scores[0])
     areas = auc(null.subjects["diagnosis"].to_numpy()[tested], scores[:, tested])

@@ -9,6 +9,7 @@ from time import perf_counter
 import numpy as np
 
 from mvtc.arrays import Array
+from mvtc.callbacks import OnProgress
 from mvtc.solvers.sparse import Penalty, Problem, algorithm_1, solve_path
 from mvtc.solvers.sparse.reference import REFERENCE_ITERATIONS
 from mvtc.study.folds import draw_folds, splits_of
@@ -20,7 +21,6 @@ from mvtc.study.samples import Study, Training
 FEATURE_COUNTS = (300, 600, 900, 1200)
 OURS, PAPERS = "Our solver: splitting, all central tasks", "Algorithm 1: 50 iterations, one central task × their number"
 _DUALS = {"regmvmt": "regMVMT: dual form", "regmvmt-plus": "regMVMT+: dual form"}
-Report = Callable[[float], None]
 
 
 def _first_fold(study: Study, n_features: int | None) -> tuple[Training, Penalty]:
@@ -42,11 +42,11 @@ def _best_time(work: Callable[[], object]) -> float:
     return min(times)
 
 
-def training_times(n_features: int, study: Study, report: Report) -> dict[str, Array]:
+def training_times(n_features: int, study: Study, on_progress: OnProgress) -> dict[str, Array]:
     training, penalty = _first_fold(study, n_features)
     problem = sparse_problem(training)
     seconds = {OURS: _best_time(lambda: list(solve_path(problem, [penalty], np.arange(problem.n_tasks))))}
-    seconds[PAPERS] = problem.n_tasks * _algorithm_1_trace(training, penalty, report)[-1, 0]
+    seconds[PAPERS] = problem.n_tasks * _algorithm_1_trace(training, penalty, on_progress)[-1, 0]
     for name, label in _DUALS.items():
         method = all_methods()[name]
         assert isinstance(method, Coregularised)
@@ -55,18 +55,18 @@ def training_times(n_features: int, study: Study, report: Report) -> dict[str, A
     return {"solver": np.array(list(seconds)), "features": features, "seconds": np.array(list(seconds.values()))}
 
 
-def _algorithm_1_trace(training: Training, penalty: Penalty, report: Report) -> Array:
+def _algorithm_1_trace(training: Training, penalty: Penalty, on_progress: OnProgress) -> Array:
     """Seconds so far and the objective, after each iteration."""
     problem, trace, elapsed, start = sparse_problem(training), [], 0.0, perf_counter()
     for weights in islice(algorithm_1(problem, 0, penalty), REFERENCE_ITERATIONS):
         elapsed += perf_counter() - start
         trace.append((elapsed, problem.objective(weights, 0, penalty)))
-        report(len(trace) / (REFERENCE_ITERATIONS + 1))
+        on_progress(len(trace) / (REFERENCE_ITERATIONS + 1))
         start = perf_counter()
     return np.array(trace)
 
 
-def convergence(study: Study, report: Report) -> dict[str, Array]:
+def convergence(study: Study, on_progress: OnProgress) -> dict[str, Array]:
     """The first central task's distance from its optimum against time. Ours is stopped at ever finer tolerances."""
     training, penalty = _first_fold(study, FEATURE_COUNTS[1])
     problem, ours = sparse_problem(training), []
@@ -74,7 +74,7 @@ def convergence(study: Study, report: Report) -> dict[str, Array]:
     for tolerance in (1e-1, 1e-2, 1e-3, 1e-4, 1e-5):
         fit = partial(_solve, problem, penalty, centrals, tolerance)
         ours.append((_best_time(fit) / len(centrals), problem.objective(fit(), 0, penalty)))
-    traces = np.vstack([ours, _algorithm_1_trace(training, penalty, report)])
+    traces = np.vstack([ours, _algorithm_1_trace(training, penalty, on_progress)])
     optimum = min(problem.objective(_solve(problem, penalty, centrals[:1], 1e-8), 0, penalty), traces[:, 1].min())
     return {
         "solver": np.repeat(["Our solver", "Algorithm 1"], [len(ours), REFERENCE_ITERATIONS]),

@@ -6,8 +6,8 @@ import streamlit as st
 from mvtc.features import VIEW_NAMES
 from mvtc.figures import edges as figures
 from mvtc.figures.drawing import Drawing
+from mvtc.figures.drawing_kinds import drawing_kinds
 from mvtc.figures.tables import edge_table
-from mvtc.figures.views import views_for
 from mvtc.runs.connections import edge_values
 from mvtc.runs.results import Results
 from mvtc.study.methods import all_methods
@@ -23,21 +23,21 @@ _HEIGHT = 430
 
 
 def show_drawing(drawing: Drawing, name: str, is_synthetic: bool, is_clickable: bool = True) -> None:
-    """Any of the four views. Clicking an edge or a region selects it."""
-    views = views_for(drawing.regions)
+    """Any of the four kinds of drawing. Clicking an edge or a region selects it."""
+    kinds = drawing_kinds(drawing.regions)
     controls = st.container(horizontal=True, vertical_alignment="center")
     chosen = controls.segmented_control(
         "Drawing",
-        list(views),
-        default=next(iter(views)),
+        list(kinds),
+        default=next(iter(kinds)),
         required=True,
         label_visibility="collapsed",
-        **state.kept(f"view:{name}:{len(views)}"),
+        **state.kept(f"drawing:{name}:{len(kinds)}"),
     )
     if drawing.is_selected.any() and not state.is_presenting():
         controls.badge("Details below", icon=":material/arrow_downward:", color="primary")
     on_click = state.toggle_selection if is_clickable else None
-    show_chart(views[chosen](drawing, _HEIGHT), name, is_synthetic, on_click)
+    show_chart(kinds[chosen](drawing, _HEIGHT), name, is_synthetic, on_click)
 
 
 @st.fragment

@@ -5,7 +5,7 @@ import streamlit as st
 
 from mvtc.figures import edges as figures
 from mvtc.figures.drawing import Drawing, Selection
-from mvtc.figures.views import views_for
+from mvtc.figures.drawing_kinds import drawing_kinds
 from mvtc.runs.connections import describe, lobe_counts
 from mvtc.runs.exploration import Explorer
 from mvtc.runs.results import Results
@@ -23,8 +23,8 @@ _GAMMAS, _RATIOS, _THETAS = (0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 1.0), (3, 10, 30, 1
 
 
 def by_age_and_sex(results: Results, choice: EdgeChoice) -> None:
-    labels, views = results.group_labels, views_for(results.regions)
-    draw = views.get("Glass brain", views["Circle"])
+    labels, kinds = results.group_labels, drawing_kinds(results.regions)
+    draw = kinds.get("Glass brain", kinds["Circle"])
     largest = np.argsort(-results.group_shares(), kind="stable")
     # The largest group, and the largest of the other sex.
     other = next((g for g in largest if results.groups[g].sex != results.groups[largest[0]].sex), largest[-1])

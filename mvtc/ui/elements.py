@@ -111,15 +111,15 @@ def results_header(title: str) -> Results:
     )
 
 
-def show_tabs(views: Mapping[str, Callable[[], None]], key: str) -> None:
+def show_tabs(contents: Mapping[str, Callable[[], None]], key: str) -> None:
     """Tabs of which only the open one is computed."""
-    if len(views) == 1:
-        next(iter(views.values()))()
+    if len(contents) == 1:
+        next(iter(contents.values()))()
         return
-    for tab, view in zip(st.tabs(list(views), on_change="rerun", key=key), views.values(), strict=True):
+    for tab, show in zip(st.tabs(list(contents), on_change="rerun", key=key), contents.values(), strict=True):
         if tab.open:
             with tab:
-                view()
+                show()
 
 
 def download_table(table: pd.DataFrame, name: str, is_synthetic: bool, label: str = "Numbers") -> None:

@@ -132,7 +132,7 @@ def _abide_form() -> None:
         raise InputError("Choose at least one site.")
     bar = st.progress(0.0, "Contacting the server")
 
-    def report(done: int, total: int) -> None:
+    def on_subject(done: int, total: int) -> None:
         bar.progress(
             done / total, f"Subject {done + 1} of {total}. If you leave, the same button carries on from here."
         )
@@ -145,7 +145,7 @@ def _abide_form() -> None:
             atlas,
             band_pass=band_pass,
             global_signal_removed=cleaned,
-            report=report,
+            on_subject=on_subject,
         )
     finally:
         bar.empty()

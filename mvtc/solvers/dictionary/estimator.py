@@ -58,7 +58,7 @@ class BlockSparseSDL(BinaryClassifier):
         self.tolerance, self.max_iterations, self.random_state = tolerance, max_iterations, random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        settings = Hyperparameters(*(getattr(self, name) for name in Hyperparameters._fields))
+        hyperparameters = Hyperparameters(*(getattr(self, name) for name in Hyperparameters._fields))
         counts = (self.n_blocks, self.n_atoms, self.n_dimensions, self.max_iterations)
         if min(counts) < 1 or not (self.lambda_g >= 0 and self.lambda_d >= 0 and self.lambda_m > 0):
             raise InputError(f"Expected counts ≥ 1, lambda_g and lambda_d ≥ 0, and lambda_m > 0; got {self}.")
@@ -75,7 +75,9 @@ class BlockSparseSDL(BinaryClassifier):
             self.reduction_ = replace(mixes, mean=instances.mean(axis=0), projection=centred.T @ mixes.projection)
 
         random = np.random.default_rng(self.random_state)
-        self._learned = learned = learn(self.reduction_.transform(instances), signs[owners], owners, settings, random)
+        self._learned = learned = learn(
+            self.reduction_.transform(instances), signs[owners], owners, hyperparameters, random
+        )
         if not learned.converged:
             warnings.warn(f"BS-SDL was still improving after {self.max_iterations} iterations.", ConvergenceWarning, 2)
         self.loadings_ = np.full((*present.shape, self.n_blocks, self.n_atoms), np.nan)

@@ -37,46 +37,48 @@ class Learned:
     converged: bool
 
 
-def objective(X: Floats, y: Array, loadings: Floats, dictionary: Dictionary, settings: Hyperparameters) -> float:
+def objective(X: Floats, y: Array, loadings: Floats, dictionary: Dictionary, hyperparameters: Hyperparameters) -> float:
     """Equation (2)."""
     atoms, weights, intercepts = dictionary
     residual = X - loadings.reshape(len(X), -1) @ atoms.reshape(-1, X.shape[1])
     violations = np.maximum(1 - y[:, None] * (np.einsum("nba,ba->nb", loadings, weights) + intercepts), 0)
-    penalties = np.linalg.norm(loadings, axis=2) * (settings.lambda_g + settings.lambda_d * violations)
-    return float(np.vdot(residual, residual) + penalties.sum() + settings.lambda_m * (weights**2).sum())
+    penalties = np.linalg.norm(loadings, axis=2) * (hyperparameters.lambda_g + hyperparameters.lambda_d * violations)
+    return float(np.vdot(residual, residual) + penalties.sum() + hyperparameters.lambda_m * (weights**2).sum())
 
 
 def update(
-    X: Floats, y: Array, loadings: Floats, dictionary: Dictionary, settings: Hyperparameters, n_sweeps: int
+    X: Floats, y: Array, loadings: Floats, dictionary: Dictionary, hyperparameters: Hyperparameters, n_sweeps: int
 ) -> Dictionary:
     """Step (4)."""
     weights, intercepts = dictionary.weights.copy(), dictionary.intercepts.copy()
     for block, codes in enumerate(loadings.swapaxes(0, 1)):
-        costs = settings.lambda_d * np.linalg.norm(codes, axis=1)
+        costs = hyperparameters.lambda_d * np.linalg.norm(codes, axis=1)
         # The present classifier stays if it is already nearer the optimum than the solver's tolerance.
-        candidates = [weighted_svm(codes, y, costs, settings.lambda_m), (weights[block], intercepts[block])]
-        losses = [settings.lambda_m * w @ w + costs @ hinge(codes, y, w, b) for w, b in candidates]
+        candidates = [weighted_svm(codes, y, costs, hyperparameters.lambda_m), (weights[block], intercepts[block])]
+        losses = [hyperparameters.lambda_m * w @ w + costs @ hinge(codes, y, w, b) for w, b in candidates]
         weights[block], intercepts[block] = candidates[int(np.argmin(losses))]
     return Dictionary(update_atoms(X, loadings, dictionary.atoms, n_sweeps), weights, intercepts)
 
 
-def learn(X: Floats, y: Array, owners: Ints, settings: Hyperparameters, random: np.random.Generator) -> Learned:
+def learn(X: Floats, y: Array, owners: Ints, hyperparameters: Hyperparameters, random: np.random.Generator) -> Learned:
     """Fit instances X (n_instances, n_dimensions), with their labels and the index of the subject that owns each."""
-    shape = (settings.n_blocks, settings.n_atoms)
+    shape = (hyperparameters.n_blocks, hyperparameters.n_atoms)
     atoms, clusters = first_blocks(X, y, owners, shape, random)
-    loadings: Floats = (X @ atoms.mT).swapaxes(0, 1) * np.eye(settings.n_blocks)[clusters][:, :, None]
+    loadings: Floats = (X @ atoms.mT).swapaxes(0, 1) * np.eye(hyperparameters.n_blocks)[clusters][:, :, None]
     scale = float(np.sqrt((loadings**2).sum() / len(X))) or 1.0
     X, loadings = X / scale, loadings / scale
-    dictionary = Dictionary(atoms, np.zeros(shape), np.zeros(settings.n_blocks))
+    dictionary = Dictionary(atoms, np.zeros(shape), np.zeros(hyperparameters.n_blocks))
 
     objectives: list[float] = []
     converged = False
-    while not converged and len(objectives) < 2 * settings.max_iterations:
-        dictionary = update(X, y, loadings, dictionary, settings, _ATOM_SWEEPS)
-        objectives.append(objective(X, y, loadings, dictionary, settings))
-        loadings, energies = encode(X, y, dictionary, settings.lambda_g, settings.lambda_d, loadings, _CODING_SWEEPS)
-        objectives.append(float(energies.sum() + settings.lambda_m * (dictionary.weights**2).sum()))
-        converged = len(objectives) > 2 and objectives[-3] - objectives[-1] <= settings.tolerance * len(X)
+    while not converged and len(objectives) < 2 * hyperparameters.max_iterations:
+        dictionary = update(X, y, loadings, dictionary, hyperparameters, _ATOM_SWEEPS)
+        objectives.append(objective(X, y, loadings, dictionary, hyperparameters))
+        loadings, energies = encode(
+            X, y, dictionary, hyperparameters.lambda_g, hyperparameters.lambda_d, loadings, _CODING_SWEEPS
+        )
+        objectives.append(float(energies.sum() + hyperparameters.lambda_m * (dictionary.weights**2).sum()))
+        converged = len(objectives) > 2 and objectives[-3] - objectives[-1] <= hyperparameters.tolerance * len(X)
     return Learned(dictionary, scale, loadings, np.array(objectives), converged)
 
 

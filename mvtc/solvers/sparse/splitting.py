@@ -3,9 +3,9 @@
 import numpy as np
 
 from mvtc.arrays import Ints
-from mvtc.solvers.sparse.kernels import ROUND, Losses, Terms, iterate, objectives
+from mvtc.solvers.sparse.iterations import ROUND, Losses, Terms, iterate, objectives
 from mvtc.solvers.sparse.problem import Compressed, Penalty, Solution
-from mvtc.solvers.sparse.products import TILE, aligned_zeros
+from mvtc.solvers.sparse.tiles import TILE, aligned_zeros
 
 # About a quarter of what the Newton solver would cost.
 _MAX_ITERATIONS = 2500

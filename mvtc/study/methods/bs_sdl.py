@@ -6,7 +6,7 @@ from mvtc.arrays import Floats, Ints
 from mvtc.features.projection import Reduction
 from mvtc.solvers.dictionary import Dictionary, Hyperparameters, learn, subject_scores
 from mvtc.study.method import Method, Model, best_candidate
-from mvtc.study.options import DictionarySetting
+from mvtc.study.options import DictionaryCandidate
 from mvtc.study.samples import Sample, Training, shared
 
 
@@ -25,14 +25,14 @@ def _reduced(training: Training, sample: Sample) -> Floats:
     return reduction(training).transform(sample.instances.describe(_rows(sample), _rows(training.sample)))
 
 
-def _learn(training: Training, setting: DictionarySetting) -> Model:
+def _learn(training: Training, candidate: DictionaryCandidate) -> Model:
     sample = training.sample
     owners = np.nonzero(sample.instances.present[sample.rows])[0]
-    settings = Hyperparameters(**setting.model_dump())
-    learned = learn(_reduced(training, sample), training.y[owners], owners, settings, training.random())
+    hyperparameters = Hyperparameters(**candidate.model_dump())
+    learned = learn(_reduced(training, sample), training.y[owners], owners, hyperparameters, training.random())
     return {
         **learned.dictionary._asdict(),
-        "penalties": np.array([setting.lambda_g, setting.lambda_d]),
+        "penalties": np.array([candidate.lambda_g, candidate.lambda_d]),
         "scale": np.array(learned.scale),
         "loadings": learned.loadings.astype(np.float32),
         "objectives": learned.objectives,
@@ -45,7 +45,7 @@ class BlockSparse(Method):
     analysis = "dictionary"
 
     def trial(self, training: Training, validation: Sample) -> Floats:
-        models = (_learn(training, setting) for setting in training.options.dictionary.candidates)
+        models = (_learn(training, candidate) for candidate in training.options.dictionary.candidates)
         return np.array([self.score(training, model, validation) for model in models])
 
     def fit(self, training: Training, trials: Floats | None) -> Model:

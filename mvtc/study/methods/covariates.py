@@ -7,18 +7,18 @@ import numpy as np
 from mvtc.arrays import Floats
 from mvtc.features.confounds import covariate_matrix
 from mvtc.solvers.ridge import ridge_solutions
-from mvtc.study.method import Setting, TunedMethod
+from mvtc.study.method import Candidate, TunedMethod
 from mvtc.study.samples import Sample, Training
 
 
 class Covariates(TunedMethod):
-    def grid(self, training: Training) -> Sequence[Setting]:
+    def grid(self, training: Training) -> Sequence[Candidate]:
         return [{"ridge": ridge} for ridge in (1.0, 10.0, 30.0)]
 
-    def predict(self, training: Training, sample: Sample, settings: Sequence[Setting]) -> Floats:
+    def predict(self, training: Training, sample: Sample, candidates: Sequence[Candidate]) -> Floats:
         known, new = (covariate_matrix(training.sample.subjects, s.subjects) for s in (training.sample, sample))
         base_rate = training.y.mean()
-        weights = ridge_solutions(known.T @ known, (training.y - base_rate) @ known, [s["ridge"] for s in settings])
+        weights = ridge_solutions(known.T @ known, (training.y - base_rate) @ known, [s["ridge"] for s in candidates])
         return np.asarray(weights @ new.T + base_rate)
 
 

@@ -7,10 +7,10 @@ from itertools import product
 import numpy as np
 
 from mvtc.arrays import Floats
-from mvtc.solvers.kernel import Products, ViewScaling, full_kernel, products, task_kernel
+from mvtc.solvers.kernel_mvmt.model import ViewProducts, ViewScaling, full_kernel, products, task_kernel
 from mvtc.solvers.ridge import ridge_solutions
-from mvtc.study.method import Contributions, EdgeWeights, Model, Setting, TunedMethod, setting_of
-from mvtc.study.preparation import view
+from mvtc.study.fold_features import view
+from mvtc.study.method import Candidate, Contributions, EdgeWeights, Model, TunedMethod, candidate_of
 from mvtc.study.samples import Sample, Training, shared
 
 # Each view, and whether its edges are z-scored.
@@ -31,7 +31,7 @@ def _scaled(training: Training, sample: Sample, name: str) -> Floats:
 
 
 @shared
-def _products(training: Training, sample: Sample) -> list[Products]:
+def _products(training: Training, sample: Sample) -> list[ViewProducts]:
     known = (_scaled(training, training.sample, name) for name in _VIEWS)
     return [
         products(rows if sample is training.sample else _scaled(training, sample, name), rows)
@@ -44,32 +44,36 @@ def _tasks(training: Training, sample: Sample, site_weight: float, age_sex_weigh
     return task_kernel(sample.subjects, training.sample.subjects, site_weight, age_sex_weight)
 
 
-def _kernel(training: Training, sample: Sample, setting: Setting) -> Floats:
-    tasks = _tasks(training, sample, *setting["task_weights"])
-    return full_kernel(_products(training, sample), setting["view_weights"], tasks, setting.get("width"))
+def _kernel(training: Training, sample: Sample, candidate: Candidate) -> Floats:
+    tasks = _tasks(training, sample, *candidate["task_weights"])
+    return full_kernel(_products(training, sample), candidate["view_weights"], tasks, candidate.get("width"))
 
 
-def _duals(training: Training, setting: Setting) -> Floats:
-    return np.asarray(ridge_solutions(_kernel(training, training.sample, setting), training.y, [setting["ridge"]])[0])
+def _duals(training: Training, candidate: Candidate) -> Floats:
+    return np.asarray(
+        ridge_solutions(_kernel(training, training.sample, candidate), training.y, [candidate["ridge"]])[0]
+    )
 
 
 @dataclass(frozen=True)
 class KernelMethod(TunedMethod):
-    shapes: tuple[Setting, ...]
+    shapes: tuple[Candidate, ...]
 
-    def grid(self, training: Training) -> Sequence[Setting]:
+    def grid(self, training: Training) -> Sequence[Candidate]:
         choices = product(_VIEW_WEIGHTS, _TASK_WEIGHTS, self.shapes)
         return [{"view_weights": views, "task_weights": tasks, **shape} for views, tasks, shape in choices]
 
-    def predict(self, training: Training, sample: Sample, settings: Sequence[Setting]) -> Floats:
-        return np.array([_kernel(training, sample, setting) @ _duals(training, setting) for setting in settings])
+    def predict(self, training: Training, sample: Sample, candidates: Sequence[Candidate]) -> Floats:
+        return np.array(
+            [_kernel(training, sample, candidate) @ _duals(training, candidate) for candidate in candidates]
+        )
 
 
 class LinearKernelMethod(KernelMethod):
-    def _weights(self, training: Training, setting: Setting, tasks: Floats) -> list[Floats]:
+    def _weights(self, training: Training, candidate: Candidate, tasks: Floats) -> list[Floats]:
         """Each view's weights on its scaled edges, for rows of the task kernel."""
-        mixes = (tasks * _duals(training, setting)).astype(np.float32)
-        pairs = zip(_VIEWS, setting["view_weights"], strict=True)
+        mixes = (tasks * _duals(training, candidate)).astype(np.float32)
+        pairs = zip(_VIEWS, candidate["view_weights"], strict=True)
         return [
             _scaling(training, name).combine(beta * mixes, view(training, training.sample, name))
             for name, beta in pairs
@@ -77,12 +81,12 @@ class LinearKernelMethod(KernelMethod):
 
     def edge_weights(self, training: Training, model: Model) -> EdgeWeights:
         """A group's weights are the mean of its members', per standard deviation of the edge."""
-        setting = setting_of(model)
+        candidate = candidate_of(model)
         members = training.sample.subjects["group"].to_numpy() == np.arange(len(training.groups))[:, None]
         shares = members / np.maximum(members.sum(axis=1, keepdims=True), 1)
-        tasks = shares @ _tasks(training, training.sample, *setting["task_weights"])
+        tasks = shares @ _tasks(training, training.sample, *candidate["task_weights"])
         names, edges, kept = [], [], []
-        for name, scaled_weights in zip(_VIEWS, self._weights(training, setting, tasks), strict=True):
+        for name, scaled_weights in zip(_VIEWS, self._weights(training, candidate, tasks), strict=True):
             weights = scaled_weights * _scaling(training, name).deviation
             edges.append(np.argsort(-np.abs(weights).max(axis=0))[:_N_STORED])
             names += [name] * len(edges[-1])
@@ -90,8 +94,8 @@ class LinearKernelMethod(KernelMethod):
         return EdgeWeights(np.array(names), np.concatenate(edges), np.hstack(kept))
 
     def contributions(self, training: Training, model: Model, sample: Sample) -> Contributions:
-        setting = setting_of(model)
-        weights = self._weights(training, setting, _tasks(training, sample, *setting["task_weights"]))
+        candidate = candidate_of(model)
+        weights = self._weights(training, candidate, _tasks(training, sample, *candidate["task_weights"]))
         parts = [w * _scaled(training, sample, name) for name, w in zip(_VIEWS, weights, strict=True)]
         n_edges = parts[0].shape[1]
         return Contributions(

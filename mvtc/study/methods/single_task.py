@@ -10,8 +10,8 @@ import numpy as np
 from mvtc.arrays import Array, Floats
 from mvtc.solvers.forest import forest_scores
 from mvtc.solvers.svm import svm_scores
-from mvtc.study.method import Setting, TunedMethod
-from mvtc.study.preparation import screened, task_shares, view_kernels
+from mvtc.study.fold_features import screened, task_shares, view_kernels
+from mvtc.study.method import Candidate, TunedMethod
 from mvtc.study.samples import Sample, Training, shared
 
 # For kernels with a mean diagonal of 1.
@@ -37,11 +37,11 @@ def _forest(training: Training, sample: Sample, rows: Array, max_features: str) 
     return forest_scores(X[rows], training.y[rows], new, n_trees, max_features, training.random())
 
 
-def _concatenated(n_views: int) -> list[Setting]:
+def _concatenated(n_views: int) -> list[Candidate]:
     return [{"cost": cost, "mix": [1 / n_views] * n_views} for cost in _COSTS]
 
 
-def _mixed(n_views: int) -> list[Setting]:
+def _mixed(n_views: int) -> list[Candidate]:
     steps = [mix for mix in product(range(_MIX_STEPS + 1), repeat=n_views) if sum(mix) == _MIX_STEPS]
     evenest_first = sorted(steps, key=np.var)
     return [{"cost": cost, "mix": [step / _MIX_STEPS for step in mix]} for mix in evenest_first for cost in _COSTS]
@@ -51,13 +51,15 @@ class Learner(NamedTuple):
     label: str
     description: str
     scores: Callable[..., Floats]
-    grid: Callable[[int], list[Setting]]
+    grid: Callable[[int], list[Candidate]]
 
 
 @shared
-def _by_group(training: Training, /, sample: Sample, scores: Callable[..., Floats], **setting: Any) -> Floats:
+def _by_group(training: Training, /, sample: Sample, scores: Callable[..., Floats], **candidate: Any) -> Floats:
     """Every group's classifier on every subject, (n_tasks, n_subjects)."""
-    return np.array([scores(training, sample, training.tasks == task, **setting) for task in np.unique(training.tasks)])
+    return np.array(
+        [scores(training, sample, training.tasks == task, **candidate) for task in np.unique(training.tasks)]
+    )
 
 
 @dataclass(frozen=True)
@@ -66,15 +68,17 @@ class SingleTask(TunedMethod):
     scheme: str
     holds_gil = True
 
-    def grid(self, training: Training) -> Sequence[Setting]:
+    def grid(self, training: Training) -> Sequence[Candidate]:
         return self.learner.grid(len(training.options.sparse.views))
 
-    def predict(self, training: Training, sample: Sample, settings: Sequence[Setting]) -> Floats:
-        hashable = [{k: tuple(v) if isinstance(v, list) else v for k, v in setting.items()} for setting in settings]
+    def predict(self, training: Training, sample: Sample, candidates: Sequence[Candidate]) -> Floats:
+        hashable = [
+            {k: tuple(v) if isinstance(v, list) else v for k, v in candidate.items()} for candidate in candidates
+        ]
         if self.scheme == "J":
             everyone = np.ones(len(training.y), dtype=bool)
-            return np.array([self.learner.scores(training, sample, everyone, **setting) for setting in hashable])
-        scores = np.array([_by_group(training, sample, self.learner.scores, **setting) for setting in hashable])
+            return np.array([self.learner.scores(training, sample, everyone, **candidate) for candidate in hashable])
+        scores = np.array([_by_group(training, sample, self.learner.scores, **candidate) for candidate in hashable])
         if self.scheme == "S":
             return np.asarray((scores * task_shares(training, sample).T).sum(axis=1))
         return np.asarray(np.sign(scores).mean(axis=1))

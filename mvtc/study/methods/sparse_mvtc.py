@@ -8,10 +8,10 @@ import numpy as np
 
 from mvtc.arrays import Floats, Ints
 from mvtc.features import Screen
-from mvtc.solvers.ensemble import bootstrap_counts, choose_central_tasks, combine, ensemble_shares, member_scores
 from mvtc.solvers.sparse import Penalty, Problem, Solution, solve_path
+from mvtc.solvers.sparse.ensemble import bootstrap_counts, choose_central_tasks, combine, ensemble_shares, member_scores
+from mvtc.study.fold_features import screen, screened, screened_views, task_shares, view
 from mvtc.study.method import Contributions, EdgeWeights, Method, Model, best_candidate
-from mvtc.study.preparation import screen, screened, screened_views, task_shares, view
 from mvtc.study.samples import Sample, Training, shared
 
 

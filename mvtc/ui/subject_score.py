@@ -10,9 +10,9 @@ from streamlit.typing import UploadedFile
 
 from mvtc.cohort import ASD, DIAGNOSIS_NAMES, SEX_NAMES
 from mvtc.figures.drawing import Drawing
+from mvtc.figures.drawing_kinds import drawing_kinds
 from mvtc.figures.edges import score_among_others
 from mvtc.figures.report import report
-from mvtc.figures.views import views_for
 from mvtc.formats.text import MAX_FILE_BYTES
 from mvtc.runs.results import Results
 from mvtc.runs.scoring import Scored, read_scan, score_member, score_people
@@ -110,7 +110,10 @@ def show_score(scored: Scored, opening: str) -> None:
     st.dataframe(table.assign(View=table["View"].str.upper()), hide_index=True)
 
     def personal_report() -> str:
-        charts = [score_among_others(held_out, score), next(iter(views_for(results.regions).values()))(drawing, 420)]
+        charts = [
+            score_among_others(held_out, score),
+            next(iter(drawing_kinds(results.regions).values()))(drawing, 420),
+        ]
         return report(
             results, {"model": all_methods()[scored.method].label, "summary": summary + cautions, "charts": charts}
         )

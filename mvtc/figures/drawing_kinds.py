@@ -1,4 +1,4 @@
-"""The four views of a set of edges."""
+"""The four ways to draw a set of edges."""
 
 from collections.abc import Callable
 
@@ -12,12 +12,12 @@ from mvtc.figures.glass import PROJECTIONS, glass_brain
 from mvtc.figures.matrix import edge_matrix
 from mvtc.figures.style import Chart
 
-View = Callable[[Drawing, int], Chart]
+Draw = Callable[[Drawing, int], Chart]
 
 
-def views_for(regions: pd.DataFrame) -> dict[str, View]:
+def drawing_kinds(regions: pd.DataFrame) -> dict[str, Draw]:
     """By name, each taking a drawing and a height. The two brains need coordinates."""
-    brains: dict[str, View] = {
+    brains: dict[str, Draw] = {
         "3-D brain": brain,
         "Glass brain": lambda drawing, height: glass_brain(drawing, tuple(PROJECTIONS), height),
     }

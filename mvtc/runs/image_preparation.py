@@ -14,6 +14,7 @@ import pandas as pd
 
 from mvtc.arrays import Array
 from mvtc.atlases.templates import TISSUES, tissue_templates
+from mvtc.callbacks import OnProgress
 from mvtc.cohort import DIAGNOSIS_NAMES
 from mvtc.cohort.layout import MIN_VOLUMES
 from mvtc.cohort.loading import is_scan_file
@@ -31,7 +32,7 @@ from mvtc.images.segmentation import native_tissues, tissue_of
 from mvtc.runs.folder import RunFolder
 from mvtc.runs.settings import Settings
 from mvtc.runs.storage import read_arrays, to_csv, write_atomically
-from mvtc.runs.units import Report, Unit
+from mvtc.runs.units import Unit
 
 _NOT_BOLD = re.compile(r"mask|boldref|_T[12]w\.|seg\.|func_mean|space-(?!MNI)|xfm|fieldmap", re.IGNORECASE)
 _NOT_T1 = re.compile(r"mask|bold|_dseg|_T2w|space-MNI|xfm|dwi", re.IGNORECASE)
@@ -81,12 +82,12 @@ def _folder_name(subject: str) -> str:
 
 
 def _prepare(
-    work: Any, subject: str, paths: list[Path], settings: Settings, _: None, report: Report
+    work: Any, subject: str, paths: list[Path], settings: Settings, _: None, on_progress: OnProgress
 ) -> dict[str, Array]:
     """Returns the subject's files under `files/`, so that whoever owns the run writes them."""
     start = perf_counter()
     try:
-        arrays: dict[str, Any] = work(_folder_name(subject), paths, settings, report)
+        arrays: dict[str, Any] = work(_folder_name(subject), paths, settings, on_progress)
     except InputError as fault:
         arrays = {"reason": str(fault)}
     return {
@@ -99,7 +100,7 @@ def _counters(path: Path) -> set[str]:
     return {match[0].lower() for match in re.finditer(SCAN_COUNTERS, path.name, re.IGNORECASE)}
 
 
-def _functional(name: str, paths: list[Path], settings: Settings, report: Report) -> dict[str, Any]:
+def _functional(name: str, paths: list[Path], settings: Settings, on_progress: OnProgress) -> dict[str, Any]:
     options, scans = settings.functional, [path for path in paths if not is_motion_file(path)]
     if len({frozenset(_counters(path)) for path in scans}) < len(scans):
         raise InputError(
@@ -115,7 +116,7 @@ def _functional(name: str, paths: list[Path], settings: Settings, report: Report
         # Of DPARSF's two files, the parameters also give the displacement.
         motion = read_motion(min(own, key=lambda other: other.name.lower().startswith("fd_"))) if own else None
         done.append(extract(path, motion, settings.source.reading.atlas, options))
-        report(len(done) / (len(scans) + 1))
+        on_progress(len(done) / (len(scans) + 1))
     minutes = sum(len(scan.series) * scan.repetition_time for scan in done) / 60
     arrays = {
         "steps": "; ".join(", ".join(scan.steps) for scan in done),
@@ -133,7 +134,7 @@ def _functional(name: str, paths: list[Path], settings: Settings, report: Report
     return arrays
 
 
-def _anatomical(name: str, paths: list[Path], settings: Settings, report: Report) -> dict[str, Any]:
+def _anatomical(name: str, paths: list[Path], settings: Settings, on_progress: OnProgress) -> dict[str, Any]:
     import nibabel
 
     options, images = settings.anatomical, list(filter(is_image, paths))
@@ -149,7 +150,7 @@ def _anatomical(name: str, paths: list[Path], settings: Settings, report: Report
         for tissue, density in zip(TISSUES, level.densities, strict=True):
             content = gzip.compress(nibabel.Nifti1Image(density, template_affine).to_bytes(), 1, mtime=0)
             arrays[f"files/level{number:02d}/{name}/{tissue}.nii.gz"] = np.frombuffer(content, np.uint8)
-        report(number / (options.levels + 1))
+        on_progress(number / (options.levels + 1))
     return arrays | {"steps": f"{options.levels} levels; {tissues.sum() * options.voxel_mm**3 / 1e6:.2f} litres"}
 
 

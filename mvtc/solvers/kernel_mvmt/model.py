@@ -14,7 +14,7 @@ TASK_OFFSET, OFFSET = 0.05, 0.1
 _AGE_WIDTH = 0.18
 
 
-class Products(NamedTuple):
+class ViewProducts(NamedTuple):
     """One view's inner products (n_new, n_known), and both sides' squared lengths."""
 
     across: Floats
@@ -49,8 +49,8 @@ class ViewScaling:
         return np.asarray((mixes @ X - np.outer(mixes.sum(axis=1), self.mean)) / self.scale)
 
 
-def products(new: Floats, known: Floats) -> Products:
-    return Products((new @ known.T).astype(np.float64), *(np.einsum("ij,ij->i", X, X) for X in (new, known)))
+def products(new: Floats, known: Floats) -> ViewProducts:
+    return ViewProducts((new @ known.T).astype(np.float64), *(np.einsum("ij,ij->i", X, X) for X in (new, known)))
 
 
 def task_kernel(new: pd.DataFrame, known: pd.DataFrame, site_weight: float, age_sex_weight: float) -> Floats:
@@ -64,7 +64,7 @@ def task_kernel(new: pd.DataFrame, known: pd.DataFrame, site_weight: float, age_
     return np.asarray(kernel / (1 + site_weight + age_sex_weight))
 
 
-def full_kernel(views: Sequence[Products], weights: Sequence[float], tasks: Floats, width: float | None) -> Floats:
+def full_kernel(views: Sequence[ViewProducts], weights: Sequence[float], tasks: Floats, width: float | None) -> Floats:
     """Linear without a `width`; else Gaussian, the width in units of the mean squared distance."""
     kernels = (
         view.across if width is None else np.exp((2 * view.across - view.new[:, None] - view.known) / (2 * width))

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from mvtc.arrays import Floats
 from mvtc.errors import InputError
 from mvtc.solvers.classifier import BinaryClassifier
-from mvtc.solvers.kernel import ViewScaling, full_kernel, products, task_kernel
+from mvtc.solvers.kernel_mvmt.model import ViewScaling, full_kernel, products, task_kernel
 from mvtc.solvers.ridge import ridge_solutions
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from mvtc.arrays import Array
 from mvtc.compiling import compiled, inlined
-from mvtc.solvers.sparse.products import TILE, expand, project
+from mvtc.solvers.sparse.tiles import TILE, expand, project
 
 Single = np.float32
 ROUND = 4

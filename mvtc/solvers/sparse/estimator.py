@@ -10,8 +10,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from mvtc.arrays import Floats
 from mvtc.errors import InputError
 from mvtc.solvers.classifier import BinaryClassifier
-from mvtc.solvers.ensemble import bootstrap_counts, choose_central_tasks, combine, ensemble_shares, member_scores
 from mvtc.solvers.sparse import solve_mvtc
+from mvtc.solvers.sparse.ensemble import bootstrap_counts, choose_central_tasks, combine, ensemble_shares, member_scores
 
 
 class SparseMVTCEnsemble(BinaryClassifier):

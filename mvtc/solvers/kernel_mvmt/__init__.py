@@ -1,0 +1,1 @@
+"""Kernel-MVMT: multi-view, multi-task kernel least squares."""
