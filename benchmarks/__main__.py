@@ -18,6 +18,7 @@ from benchmarks import dictionary, pages, solver
 from benchmarks.commands import command, settings_file, synthetic_cohort
 from benchmarks.common import outer_folds, paper_settings, reference_seconds, seconds
 from mvtc.features import Connectomes
+from mvtc.features.views import view_named
 from mvtc.study.methods.sparse_mvtc import sparse_problem
 
 Row = tuple[str, str, str]
@@ -103,8 +104,8 @@ class Benchmark:
 
         def ours() -> None:
             imaging = Connectomes.of(mvtc.load_cohort(self.abide / "rois_aal", next(self.abide.glob("*.csv"))).scans)
-            everyone = np.arange(len(imaging.hofc))
-            imaging.tangent("tangent", everyone, imaging.reference("tangent", everyone))
+            for name in ("hofc", "tangent"):
+                view_named(name).of_everyone(imaging)
 
         def theirs() -> None:
             series = [np.loadtxt(path) for path in sorted((self.abide / "rois_aal").glob("*.1D"))]

@@ -6,7 +6,7 @@ from statistics import median
 from time import perf_counter
 
 from mvtc.cohort import Cohort
-from mvtc.features import Connectomes
+from mvtc.features.sources import SeriesSource
 from mvtc.runs.enrolment import enrol
 from mvtc.runs.settings import Settings, Source
 from mvtc.solvers.sparse import Penalty, Problem, reference_fit
@@ -31,7 +31,7 @@ def paper_settings(abide: Path) -> Settings:
 def outer_folds(settings: Settings, count: int) -> list[tuple[Training, Sample]]:
     enrolment = enrol(settings.source.load(), settings)
     assert isinstance(enrolment.cohort, Cohort)
-    study = Study(enrolment.subjects, Connectomes.of(enrolment.cohort.scans), enrolment.groups, settings)
+    study = Study(enrolment.subjects, (SeriesSource.of(enrolment.cohort),), enrolment.groups, settings)
     splits = splits_of(draw_folds(study.subjects, settings))[:count]
     return [(study.training(split.train, (split.fold,)), study.sample(split.test)) for split in splits]
 

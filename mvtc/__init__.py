@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from mvtc.errors import InputError
-    from mvtc.features import load_cohort, load_demo
+    from mvtc.features.connectivity_cohort import load_cohort, load_demo
     from mvtc.runs.execution import run_study
     from mvtc.runs.results import Results
     from mvtc.runs.settings import Settings
@@ -35,8 +35,8 @@ _HOMES = {
     "Results": "runs.results",
     "Settings": "runs.settings",
     "SparseMVTCEnsemble": "solvers.sparse.estimator",
-    "load_cohort": "features",
-    "load_demo": "features",
+    "load_cohort": "features.connectivity_cohort",
+    "load_demo": "features.connectivity_cohort",
     "run_study": "runs.execution",
     "solve_mvtc": "solvers.sparse",
 }

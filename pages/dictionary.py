@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from mvtc.study.methods import DICTIONARY_METHOD
+from mvtc.study.methods.bs_sdl import BS_SDL
 from mvtc.ui import dictionary_tabs
 from mvtc.ui.dictionary_form import training_form
 from mvtc.ui.elements import choose_run, show_tabs
@@ -27,5 +27,5 @@ if results:
         "Classifiers": dictionary_tabs.classifiers,
         "Objective": dictionary_tabs.objective,
     }
-    tabs = (tabs if DICTIONARY_METHOD in results.settings.methods else {}) | {"Accuracy": dictionary_tabs.accuracy}
+    tabs = (tabs if BS_SDL.name in results.settings.methods else {}) | {"Accuracy": dictionary_tabs.accuracy}
     show_tabs({name: partial(show, results) for name, show in tabs.items()}, "dictionary-tab")

@@ -5,7 +5,7 @@ import pandas as pd
 
 from mvtc.atlases.built_in import aal116
 from mvtc.cohort import Cohort
-from mvtc.features import Connectomes
+from mvtc.features.sources import SeriesSource
 from mvtc.runs.enrolment import enrol
 from mvtc.runs.settings import Settings
 from mvtc.study.samples import Study
@@ -68,7 +68,7 @@ def small_settings(**changes):
 
 def study_of(cohort, settings):
     enrolment = enrol(cohort, settings)
-    return Study(enrolment.subjects, Connectomes.of(enrolment.cohort.scans), enrolment.groups, settings)
+    return Study(enrolment.subjects, (SeriesSource.of(enrolment.cohort),), enrolment.groups, settings)
 
 
 def assert_same_cohort(loaded, expected):

@@ -13,7 +13,7 @@ from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
 import mvtc
-from mvtc.solvers.forest import forest_scores
+from mvtc.solvers.forest import grow_forest
 from mvtc.solvers.multitask import EPSILON, item2, mtmfjl, regmvmt
 from mvtc.study.fold_features import screened
 from mvtc.study.folds import draw_folds, splits_of
@@ -88,7 +88,8 @@ def test_item2_is_the_limit_of_its_block_updates():
 def test_the_forest_agrees_with_scikit_learns():
     new = random_problem(view_sizes=(5, 5), seed=1)[0]
     expected = RandomForestClassifier(1000, random_state=0).fit(X, Y).predict_proba(new) @ [-1, 1]
-    np.testing.assert_allclose(forest_scores(X, Y, new, 1000, "sqrt", np.random.default_rng(0)), expected, atol=0.15)
+    forest = grow_forest(X, Y, 1000, "sqrt", np.random.default_rng(0))
+    np.testing.assert_allclose(forest.votes(new).mean(axis=0), expected, atol=0.15)
 
 
 def test_svms_by_group_jointly_and_by_vote_agree_with_scikit_learn():
@@ -107,8 +108,9 @@ def test_svms_by_group_jointly_and_by_vote_agree_with_scikit_learn():
         "e": np.sign(by_group).mean(axis=0),
     }
     for scheme, scores in expected.items():
-        found = all_methods()[f"csvc-{scheme}"].predict(training, test, [{"cost": 0.6, "mix": [0.5, 0.5]}])
-        np.testing.assert_allclose(found[0], scores, atol=0.01)
+        method = all_methods()[f"csvc-{scheme}"]
+        model = method.train(training, {"cost": 0.6, "mix": [0.5, 0.5]})
+        np.testing.assert_allclose(method.score(training, model, test), scores, atol=0.01)
 
 
 def test_kernel_mvmt_is_ridge_on_shared_and_site_specific_copies_of_the_features():

@@ -24,6 +24,7 @@ from mvtc.runs.connections import connections, describe
 from mvtc.runs.exploration import Explorer
 from mvtc.runs.export import bundle
 from mvtc.runs.scoring import read_scan, score_member, score_people
+from mvtc.solvers.kernel_mvmt.model import task_kernel
 from mvtc.solvers.sparse import Penalty
 from mvtc.study.effects import effect_sizes
 from mvtc.study.method import EdgeWeights
@@ -170,12 +171,9 @@ def test_a_reloaded_model_gives_the_stored_score_as_the_sum_of_its_contributions
 
 
 def base_rate_of(scored):
-    from mvtc.solvers.kernel_mvmt.model import OFFSET, TASK_OFFSET, task_kernel
-    from mvtc.study.method import candidate_of
-    from mvtc.study.methods.kernel_mvmt import _duals
-
-    tasks = task_kernel(scored.sample.subjects, scored.training.sample.subjects, *scored.model["task_weights"])
-    return float((TASK_OFFSET * tasks[0] + OFFSET) @ _duals(scored.training, candidate_of(scored.model)))
+    model = scored.model
+    tasks = task_kernel(scored.sample.subjects, scored.training.sample.subjects, *model["task_weights"], 0.18)
+    return float((0.05 * tasks[0] + 0.1) @ model["duals"])
 
 
 def test_unusual_newcomers_are_flagged_and_another_atlas_is_refused(run, tmp_path):

@@ -13,6 +13,7 @@ from mvtc.cohort.instances import held
 from mvtc.features import Instances
 from mvtc.features import instances as chunking
 from mvtc.features.instance_input import load_instances
+from mvtc.features.sources import InstanceSource
 from mvtc.figures.atoms import peak
 from mvtc.runs.enrolment import enrol
 from mvtc.study.evaluation import evaluate_split
@@ -105,13 +106,13 @@ def test_chunks_and_the_temporary_file_change_no_inner_product(tmp_path, monkeyp
 def study_of(cohort):
     settings = mvtc.Settings(analysis="dictionary", dictionary=SMALL)
     enrolment = enrol(cohort, settings)
-    return Study(enrolment.subjects, Instances.of(cohort), enrolment.groups, settings)
+    return Study(enrolment.subjects, (InstanceSource(cohort.space, Instances.of(cohort)),), enrolment.groups, settings)
 
 
 @pytest.mark.parametrize("n_features", [6, 200], ids=["features", "inner products"])
 def test_no_test_subject_reaches_a_model_and_svms_match_scikit_learn(tmp_path, n_features):
     np.savez(path := tmp_path / "x.npz", X=(X := values(3, n_features)), y=(y := np.resize([1, -1], 24)))
-    cohort, methods = load_instances([path]), [all_methods()[name] for name in methods_for("dictionary")]
+    cohort, methods = load_instances([path]), [all_methods()[name] for name in methods_for(InstanceSource)]
     study = study_of(cohort)
     split = splits_of(draw_folds(study.subjects, study.options))[0]
     assert sorted([*split.train, *split.test]) == list(range(24))

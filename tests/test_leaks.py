@@ -6,13 +6,15 @@ import numpy as np
 import pytest
 
 import mvtc
+from mvtc.features.sources import SeriesSource
 from mvtc.study.evaluation import evaluate_split
 from mvtc.study.folds import Split, draw_folds, splits_of
-from mvtc.study.methods import BASELINE, DEFAULT_METHODS, all_methods, methods_for
+from mvtc.study.methods import all_methods, defaults_among, methods_for
 from mvtc.study.metrics import auc
 from tests.builders import small_cohort, small_settings, study_of
 
-METHODS = [all_methods()[name] for name in methods_for("connectivity")]
+DEFAULT_METHODS = defaults_among(methods_for(SeriesSource))
+METHODS = [all_methods()[name] for name in methods_for(SeriesSource)]
 OPTIONS = {
     "quick": {"preset": "quick"},
     "standard": {"preset": "standard"},
@@ -26,21 +28,34 @@ OPTIONS = {
 def fold(request):
     study = study_of(small_cohort(), small_settings(**request.param))
     split = splits_of(draw_folds(study.subjects, study.options))[0]
-    return study, split, evaluate_split(study, split, METHODS).outcomes
+    return study, split, evaluate_split(study, split, METHODS)
 
 
 def assert_same_models(found, expected):
-    for name, outcome in expected.items():
-        np.testing.assert_equal(found[name].model, outcome.model, err_msg=name)
-        np.testing.assert_equal(found[name].edges, outcome.edges, err_msg=name)
+    np.testing.assert_equal(found.learned, expected.learned)
+    for name, outcome in expected.outcomes.items():
+        np.testing.assert_equal(found.outcomes[name].model, outcome.model, err_msg=name)
+        np.testing.assert_equal(found.outcomes[name].edges, outcome.edges, err_msg=name)
+
+
+def test_the_models_that_are_compared_hold_fitted_weights():
+    """Without a search the candidate is fixed, so only weights can follow the training subjects' labels."""
+    study = study_of(small_cohort(), small_settings(preset="quick"))
+    split = splits_of(draw_folds(study.subjects, study.options))[0]
+    subjects = study.subjects.copy()
+    subjects.loc[subjects.index[split.train[0]], "diagnosis"] *= -1
+    before, after = (evaluate_split(s, split, METHODS).outcomes for s in (study, replace(study, subjects=subjects)))
+    for name, outcome in before.items():
+        assert any(not np.array_equal(array, after[name].model[key]) for key, array in outcome.model.items()), name
 
 
 def test_test_subjects_labels_change_nothing(fold):
     study, split, expected = fold
     subjects = study.subjects.copy()
     subjects.loc[subjects.index[split.test], "diagnosis"] *= -1
-    found = evaluate_split(replace(study, subjects=subjects), split, METHODS).outcomes
+    found = evaluate_split(replace(study, subjects=subjects), split, METHODS)
     assert_same_models(found, expected)
+    found, expected = found.outcomes, expected.outcomes
     for name, outcome in expected.items():
         np.testing.assert_array_equal(found[name].scores, outcome.scores, err_msg=name)
 
@@ -52,9 +67,10 @@ def test_a_test_subjects_data_change_only_its_own_score(fold):
     scans[row] = 50 * small_cohort(seed=9).scans[0] + scans[row][:, :1]
     subjects = study.subjects.copy()
     subjects.loc[subjects.index[row], ["motion", "age"]] += 0.3
-    changed = replace(study, subjects=subjects, imaging=type(study.imaging).of(scans))
-    found = evaluate_split(changed, split, METHODS).outcomes
+    changed = replace(study, subjects=subjects, sources=(SeriesSource.of(replace(cohort, scans=scans)),))
+    found = evaluate_split(changed, split, METHODS)
     assert_same_models(found, expected)
+    found, expected = found.outcomes, expected.outcomes
     for name, outcome in expected.items():
         # IteM² is transductive: it sees all test subjects' features.
         if name != "item2":
@@ -76,7 +92,7 @@ def test_shuffled_labels_give_chance():
     cohort = mvtc.load_demo()
     cohort = replace(cohort, scans=tuple(scan[:, ::3] for scan in cohort.scans), regions=cohort.regions[::3])
     study = study_of(cohort, mvtc.Settings(preset="quick", sparse={"n_screened": 60}))
-    methods = [all_methods()[name] for name in DEFAULT_METHODS if name != BASELINE]
+    methods = [all_methods()[name] for name in DEFAULT_METHODS if all_methods()[name].uses_imaging]
     areas = []
     for seed in range(20):
         y = np.random.default_rng(seed).permutation(study.subjects["diagnosis"])

@@ -11,11 +11,10 @@ import mvtc
 from mvtc.figures.report import report
 from mvtc.runs import workspace
 from mvtc.runs.connections import connections
-from mvtc.runs.folder import FORMAT_VERSION
 from mvtc.runs.scoring import score_member
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+@pytest.fixture(params=[1])
 def stored(request, tmp_path):
     shutil.unpack_archive(Path(__file__).parent / f"stored/synthetic-format-{request.param}.zip", tmp_path / "home")
     return tmp_path / "home"

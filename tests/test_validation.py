@@ -7,6 +7,8 @@ from scipy.stats import t as student
 from scipy.stats import ttest_rel
 
 import mvtc
+from mvtc.features.sources import SourceView
+from mvtc.features.views import FC
 from mvtc.runs.enrolment import enrol
 from mvtc.study.fold_features import raw_view, view
 from mvtc.study.folds import draw_folds
@@ -61,14 +63,14 @@ def test_samples_of_one_institution_are_left_out_together():
 
 def test_removal_clears_a_site_effect_and_leaves_an_unseen_site_alone():
     study = study_of(small_cohort(), small_settings(remove=["site"]))
-    study.imaging.fc[study.subjects["site"] == "East"] += 0.3
-    training = study.training(np.arange(50), ())
+    study.sources[0].connectomes.fc[study.subjects["site"] == "East"] += 0.3
+    training, fc = study.training(np.arange(50), ()), SourceView(0, FC)
     means = (
-        pd.DataFrame(view(training, training.sample, "fc")).groupby(training.sample.subjects["site"].to_numpy()).mean()
+        pd.DataFrame(view(training, training.sample, fc)).groupby(training.sample.subjects["site"].to_numpy()).mean()
     )
     np.testing.assert_allclose(means.iloc[0], means.iloc[1], atol=1e-5)
     unseen = replace(sample := study.sample(np.arange(50, 60)), subjects=sample.subjects.assign(site="New"))
-    np.testing.assert_array_equal(view(training, unseen, "fc"), raw_view(training, unseen, "fc"))
+    np.testing.assert_array_equal(view(training, unseen, fc), raw_view(training, unseen, fc))
 
 
 def test_the_motion_limit_excludes_with_a_reason():

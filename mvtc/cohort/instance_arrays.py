@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from mvtc.arrays import Array
+from mvtc.arrays import Array, NamedArrays
 from mvtc.atlases.regions import identify_regions
 from mvtc.cohort.diagnosis_and_sex import ASD, CONTROL, DIAGNOSIS_WORDS
 from mvtc.cohort.instances import Instance, InstanceCohort, Space, assemble, held, labelled
@@ -44,7 +44,7 @@ def array_instances(path: Path, phenotypes: Phenotypes | None, atlas: pd.DataFra
     return assemble(subjects, by_name, _space(X, atlas), reasons)
 
 
-def _from_stacks(path: Path, arrays: dict[str, Array]) -> dict[str, Array]:
+def _from_stacks(path: Path, arrays: NamedArrays) -> NamedArrays:
     stacks = {name: stack for name, stack in arrays.items() if name.casefold() in DIAGNOSIS_WORDS}
     if len(stacks) != 2 or len({stack.shape[:-1] for stack in stacks.values()}) != 1:
         raise InputError(
@@ -57,7 +57,7 @@ def _from_stacks(path: Path, arrays: dict[str, Array]) -> dict[str, Array]:
     }
 
 
-def _names(path: Path, arrays: dict[str, Array], key: str, count: int) -> list[str]:
+def _names(path: Path, arrays: NamedArrays, key: str, count: int) -> list[str]:
     names = [name.strip() for name in arrays.get(key, np.arange(1, count + 1)).ravel().astype(str).tolist()]
     if len(names) != count or len(set(map(normalise_id, names))) != count:
         raise InputError(f"In {path.name}, '{key}' must hold {count} different names; it has {len(set(names))}.")
@@ -65,7 +65,7 @@ def _names(path: Path, arrays: dict[str, Array], key: str, count: int) -> list[s
 
 
 def _subjects(
-    path: Path, arrays: dict[str, Array], ids: list[str], phenotypes: Phenotypes | None
+    path: Path, arrays: NamedArrays, ids: list[str], phenotypes: Phenotypes | None
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     y = arrays["y"].ravel() if "y" in arrays else None
     if y is not None and (len(y) != len(ids) or not set(y.tolist()) <= {ASD, CONTROL}):

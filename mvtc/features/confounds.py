@@ -1,29 +1,53 @@
 """Age, sex, site and head motion as columns of numbers."""
 
 from collections.abc import Sequence
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 
-from mvtc.arrays import Floats
+from mvtc.arrays import Floats, NamedArrays
 from mvtc.cohort import FEMALE
 
-COVARIATES = ("site", "age", "sex", "motion")
+Covariate = Literal["site", "age", "sex", "motion"]
+COVARIATES: tuple[Covariate, ...] = get_args(Covariate)
+# Keeps the logarithm of no motion finite.
+_LOG_OFFSET = 0.01
 
 
-def covariate_matrix(known: pd.DataFrame, subjects: pd.DataFrame, names: Sequence[str] = COVARIATES) -> Floats:
-    """Site, log age, sex and log motion, centred on `known`. Unknown motion and a new site count as average."""
-    return np.column_stack([_columns(known[name], subjects[name]) for name in names])
+def fit_centring(known: pd.DataFrame) -> NamedArrays:
+    """The known subjects' shares of each site and of females, and the mean and spread of their log age and motion."""
+    sites, counts = np.unique(known["site"].to_numpy(dtype=str), return_counts=True)
+    return {
+        "sites": sites,
+        "site_shares": counts / len(known),
+        "female_share": np.array((known["sex"] == FEMALE).mean()),
+        "age": _mean_and_spread(_logs(known["age"].dropna())),
+        "motion": _mean_and_spread(_logs(known["motion"].dropna())),
+    }
 
 
-def _columns(known: "pd.Series[str]", values: "pd.Series[str]") -> Floats:
-    if known.name == "sex":
-        return np.asarray((values == FEMALE).to_numpy() - (known == FEMALE).mean())
-    if known.name == "site":
-        sites, counts = np.unique(known.to_numpy(), return_counts=True)
-        at_site = values.to_numpy()[:, None] == sites
-        return np.asarray((at_site - counts / len(known)) * at_site.any(axis=1, keepdims=True))
-    reference, logs = (np.log(column.to_numpy(dtype=float) + 0.01) for column in (known.dropna(), values))
-    if len(reference) < 2 or np.ptp(reference) == 0:
-        return np.zeros(len(values))
-    return np.asarray(np.nan_to_num((logs - reference.mean()) / reference.std()))
+def covariate_matrix(centring: NamedArrays, subjects: pd.DataFrame, names: Sequence[Covariate] = COVARIATES) -> Floats:
+    """Site, log age, sex and log motion, centred. Unknown motion and a new site count as average."""
+    return np.column_stack([_columns(centring, subjects, name) for name in names])
+
+
+def _columns(centring: NamedArrays, subjects: pd.DataFrame, name: Covariate) -> Floats:
+    if name == "sex":
+        return np.asarray((subjects["sex"] == FEMALE).to_numpy() - centring["female_share"])
+    if name == "site":
+        at_site = subjects["site"].to_numpy(dtype=str)[:, None] == centring["sites"]
+        return np.asarray((at_site - centring["site_shares"]) * at_site.any(axis=1, keepdims=True))
+    mean, spread = centring[name]
+    return np.asarray(np.nan_to_num((_logs(subjects[name]) - mean) / spread))
+
+
+def _logs(values: "pd.Series[float]") -> Floats:
+    return np.asarray(np.log(values.to_numpy(dtype=float) + _LOG_OFFSET))
+
+
+def _mean_and_spread(logs: Floats) -> Floats:
+    """What never varies gets an infinite spread, so that its column is zero."""
+    if len(logs) < 2 or np.ptp(logs) == 0:
+        return np.array([0, np.inf])
+    return np.array([logs.mean(), logs.std()])

@@ -11,6 +11,7 @@ from mvtc.cohort import Cohort, make_demo, read_cohort
 from mvtc.cohort.reading import Reading
 from mvtc.errors import InputError
 from mvtc.features.connectomes import Connectomes
+from mvtc.features.views import view_named
 
 
 class ConnectivityCohort(Cohort):
@@ -22,9 +23,10 @@ class ConnectivityCohort(Cohort):
 
     def view(self, name: str) -> Floats:
         """The view "fc" or "hofc", (n_subjects, n_edges)."""
-        if name not in ("fc", "hofc"):
-            raise InputError(f"Expected the view 'fc' or 'hofc', got {name!r}.")
-        return (self._exact.fc if name == "fc" else self._exact.hofc).copy()
+        view = view_named(name)
+        if view.learn:
+            raise InputError(f"The view {name!r} is learned from training subjects, so it exists only inside a fold.")
+        return view.of_everyone(self._exact)
 
     @cached_property
     def _exact(self) -> Connectomes:

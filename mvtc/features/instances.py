@@ -70,6 +70,11 @@ class Instances:
         """Inner products, (len(rows), len(others))."""
         return self.describe(rows, others) if self.is_wide else self.values[rows] @ self.values[others].T
 
+    def weighted_products(self, rows: Ints, others: Ints, weights: Floats) -> Floats:
+        """products(rows, others) @ weights, without that large matrix where it can be avoided."""
+        direction = weights if self.is_wide else weights @ self.values[others]
+        return np.asarray(self.describe(rows, others) @ direction)
+
     def squared_lengths(self, rows: Ints) -> Floats:
         return np.asarray(self.values[rows, rows] if self.is_wide else (self.values[rows] ** 2).sum(axis=1))
 

@@ -4,20 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mvtc.cohort import DIAGNOSIS_NAMES
-from mvtc.figures.style import (
-    GREY,
-    SEQUENTIAL,
-    TEAL,
-    TIGHT,
-    Chart,
-    axis,
-    categories,
-    chart,
-    colour_bar,
-    escaped,
-    guide,
-    method_colour,
-)
+from mvtc.figures.style import GREY, SEQUENTIAL, TEAL, TIGHT, Chart, axis, categories, chart, colour_bar, escaped, guide
 from mvtc.study.methods import all_methods
 from mvtc.study.metrics import mean_roc
 from mvtc.study.statistics import fold_figures
@@ -32,7 +19,7 @@ def roc_curves(predictions: pd.DataFrame) -> Chart:
             "y": np.r_[0, curve],
             "name": all_methods()[name].label,
             "mode": "lines",
-            "line": {"color": method_colour(name), "width": 2.5},
+            "line": {"color": all_methods()[name].colour, "width": 2.5},
         }
         for name, curve in curves.items()
     ]
@@ -59,7 +46,7 @@ def auc_distributions(predictions: pd.DataFrame) -> Chart:
     areas = {str(name): fold_figures(rows, "auc") for name, rows in predictions.groupby("method", sort=False)}
     boxes = [
         {"type": "box", "x": values.tolist(), "name": all_methods()[name].label, "boxpoints": "all", "pointpos": 0}
-        | {"marker": {"color": method_colour(name), "size": 4}, "line": {"width": 1.2}, "jitter": 0.6}
+        | {"marker": {"color": all_methods()[name].colour, "size": 4}, "line": {"width": 1.2}, "jitter": 0.6}
         for name, values in areas.items()
     ]
     layout = {"xaxis": axis("AUC; 0.5 is chance"), "yaxis": categories(), "shapes": [guide("x", 0.5)]}
@@ -71,7 +58,7 @@ def method_intervals(table: pd.DataFrame, title: str = "AUC with its 95% interva
         "x": table["auc"],
         "y": [all_methods()[name].label for name in table["method"]],
         "mode": "markers",
-        "marker": {"size": 11, "color": [method_colour(name) for name in table["method"]]},
+        "marker": {"size": 11, "color": [all_methods()[name].colour for name in table["method"]]},
         "error_x": {
             "array": table["auc_high"] - table["auc"],
             "arrayminus": table["auc"] - table["auc_low"],
@@ -128,7 +115,7 @@ def by_group(table: pd.DataFrame, sizes: "pd.Series[int]") -> Chart:
             "offsetgroup": name,
         }
         | {"y": escaped(f"{group} ({size})" for group, size in sizes.items())}
-        | {"marker": {"color": method_colour(str(name)), "size": 8}}
+        | {"marker": {"color": all_methods()[str(name)].colour, "size": 8}}
         for name, rows in table.groupby("method", sort=False)
     ]
     layout = {
@@ -187,6 +174,6 @@ def grid_surface(table: pd.DataFrame) -> Chart:
 def null_distribution(null: "pd.Series[float]", observed: float, method: str) -> Chart:
     bars = {"type": "histogram", "x": null, "nbinsx": 30, "marker": {"color": GREY}, "name": "Shuffled diagnoses"}
     mark = {"x": [observed], "y": [0], "mode": "markers", "name": "True diagnoses"}
-    mark |= {"marker": {"color": method_colour(method), "size": 18, "symbol": "triangle-up"}}
+    mark |= {"marker": {"color": all_methods()[method].colour, "size": 18, "symbol": "triangle-up"}}
     title = f"{all_methods()[method].label} against {len(null)} permutations"
     return chart([bars, mark], null.to_frame(), title, xaxis=axis("Pooled AUC"), yaxis=axis("Permutations"))

@@ -7,6 +7,7 @@ from mvtc.arrays import Floats
 from mvtc.atlases.regions import has_coordinates
 from mvtc.cohort.instances import Space
 from mvtc.features import edge_regions
+from mvtc.features.views import FC
 from mvtc.figures.circle import circle
 from mvtc.figures.drawing import Drawing
 from mvtc.figures.glass import glass_brain
@@ -29,7 +30,7 @@ def atom_chart(atom: Floats, mean: Floats, space: Space, title: str) -> Chart:
     if space.kind == "edges":
         top = np.argsort(-np.abs(atom))[:_N_EDGES]
         first, second = (ends[top] for ends in edge_regions(len(space.regions)))
-        edges = pd.DataFrame({"view": "fc", "edge": top, "region1": first, "region2": second, "value": atom[top]})
+        edges = pd.DataFrame({"view": FC.name, "edge": top, "region1": first, "region2": second, "value": atom[top]})
         drawing = Drawing(edges, space.regions, title, ("Positive", "Negative"))
         return glass_brain(drawing, ("top",), 330) if has_coordinates(space.regions) else circle(drawing, 330)
     top = np.argsort(-np.abs(atom))[:_N_BARS]

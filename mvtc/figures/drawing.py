@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mvtc.arrays import Array, Floats
-from mvtc.features import VIEW_NAMES
+from mvtc.features.views import FC, view_named
 from mvtc.figures.style import BLUE, ORANGE, escaped, lobe_colour
 
 
@@ -82,7 +82,7 @@ class Drawing:
     def captions(self) -> list[str]:
         names = escaped(self.regions["name"])
         return [
-            f"{names[first]}<br>{names[second]}<br>{VIEW_NAMES[view]}: {self.legend[int(value <= 0)]}"
+            f"{names[first]}<br>{names[second]}<br>{view_named(view).label}: {self.legend[int(value <= 0)]}"
             for (first, second), view, value in zip(self.ends, self.edges["view"], self.edges["value"], strict=True)
         ]
 
@@ -119,7 +119,7 @@ class Drawing:
         ]
         n_panels, n_points = paths.shape[1:3]
         # Two views may share a line, so only FC's dots lie half way along it.
-        along = np.where(self.edges["view"] == "fc", 0.5, 0.35)[:, None] * (n_points - 1)
+        along = np.where(self.edges["view"] == FC.name, 0.5, 0.35)[:, None] * (n_points - 1)
         shares = np.maximum(1 - np.abs(along - np.arange(n_points)), 0)
         middles = np.einsum("ek,epkd->ped", shares, paths).reshape(-1, 2)
         marker = {"color": self.colours.tolist() * n_panels, "opacity": self.opacities.tolist() * n_panels, "size": 6}

@@ -5,7 +5,7 @@ import pandas as pd
 
 from mvtc.arrays import Floats
 from mvtc.cohort import DIAGNOSIS_NAMES, SEX_NAMES
-from mvtc.features import VIEW_NAMES
+from mvtc.features.views import view_named
 from mvtc.figures.style import (
     BLUE,
     CATEGORY_COLOURS,
@@ -47,7 +47,7 @@ def values_by(people: pd.DataFrame, trait: str, order: list[str], view: str) -> 
         for name, colour, rows in _by_diagnosis(people)
     ]
     xaxis = axis(type="category", categoryarray=escaped(order), tickfont={"size": 10})
-    layout = {"boxmode": "group", "xaxis": xaxis, "yaxis": axis(VIEW_NAMES[view])}
+    layout = {"boxmode": "group", "xaxis": xaxis, "yaxis": axis(view_named(view).label)}
     return chart(boxes, people[[trait, "diagnosis", "value"]].reset_index(), f"Its values by {trait}", 360, **layout)
 
 
@@ -72,7 +72,7 @@ def course_over_age(people: pd.DataFrame, sex: str, view: str) -> Chart:
             )
     # Both sexes share their axes, so that they can be compared.
     xaxis = axis("Age, years; lines are fitted on log age", range=[people["age"].min() - 1, people["age"].max() + 1])
-    yaxis = axis(VIEW_NAMES[view], range=[people["value"].min() - 0.05, people["value"].max() + 0.05])
+    yaxis = axis(view_named(view).label, range=[people["value"].min() - 0.05, people["value"].max() + 0.05])
     return chart(
         traces,
         own[["age", "diagnosis", "value"]].reset_index(),
@@ -97,7 +97,7 @@ def weight_by_group(weights: Floats, groups: list[str]) -> Chart:
 
 
 def edges_by_groups(weights: Floats, edges: pd.DataFrame, groups: list[str]) -> Chart:
-    names = [f"{a} – {b} ({VIEW_NAMES[view]})" for a, b, view in edges[["roi1", "roi2", "view"]].to_numpy()]
+    names = [f"{a} – {b} ({view_named(view).label})" for a, b, view in edges[["roi1", "roi2", "view"]].to_numpy()]
     limit = float(np.abs(weights).max(initial=0)) or 1.0
     heat = {
         "type": "heatmap",
@@ -155,7 +155,7 @@ def stability_curves(table: pd.DataFrame) -> Chart:
         {
             "x": rows["length"],
             "y": rows["overlap"],
-            "name": VIEW_NAMES[str(view)],
+            "name": view_named(str(view)).label,
             "mode": "lines+markers",
             "line": {"color": colour},
         }

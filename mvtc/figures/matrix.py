@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from mvtc.features.views import FC
 from mvtc.figures.circle import angles
 from mvtc.figures.drawing import Drawing, clickable
 from mvtc.figures.style import FAINT, Chart, axis, chart, escaped
@@ -17,7 +18,7 @@ def edge_matrix(drawing: Drawing, height: int = 500) -> Chart:
     nodes = drawing.nodes.iloc[np.argsort(-angles(drawing.regions)[drawing.nodes.index])]
     place = {region: number for number, region in enumerate(nodes.index)}
     cells = np.sort([[place[first], place[second]] for first, second in drawing.ends], axis=1).reshape(-1, 2)
-    cells = np.where((drawing.edges["view"] == "fc").to_numpy()[:, None], cells[:, ::-1], cells)
+    cells = np.where((drawing.edges["view"] == FC.name).to_numpy()[:, None], cells[:, ::-1], cells)
     side = float(np.clip(0.62 * height / max(len(nodes), 1), 4, 22))
     squares = {
         "symbol": "square",

@@ -16,7 +16,7 @@ from mvtc.runs.export import N_EXPORTED
 from mvtc.runs.methods_text import methods_paragraph
 from mvtc.runs.results import Results
 from mvtc.runs.scoring import NOT_A_DIAGNOSIS
-from mvtc.study.methods import DEFAULT_METHODS, all_methods
+from mvtc.study.methods import all_methods, defaults_among
 from mvtc.study.ranking import LIST_LENGTHS, group_weights, stability
 from mvtc.study.statistics import comparison
 from mvtc.study.verdict import verdicts
@@ -30,7 +30,7 @@ def report(results: Results, person: dict[str, object] | None = None) -> str:
 
     predictions, first = results.predictions, results.settings.methods[0]
     table = comparison(predictions, first)
-    usual = predictions[predictions["method"].isin([first, *DEFAULT_METHODS])]
+    usual = predictions[predictions["method"].isin([first, *defaults_among(results.settings.methods)])]
     context: dict[str, object] = {
         "results": results,
         "verdicts": verdicts(predictions),

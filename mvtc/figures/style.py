@@ -56,20 +56,6 @@ _TEMPLATE = {
         "modebar": {"orientation": "v", "bgcolor": "rgba(0,0,0,0)", "color": GREY, "activecolor": TEAL},
     }
 }
-_METHOD_COLOURS = {
-    "bs-sdl": TEAL,
-    "kernel-mvmt": "#ddb310",
-    "kernel-mvmt-gaussian": "#8e6bd8",
-    "sparse-mvtc-e": TEAL,
-    "tangent-ridge": "#cc79a7",
-    "covariates": GREY,
-}
-_FAMILY_COLOURS = {"sparse": "#7fd4d0", "ablation": "#7fd4d0", "csvc": "#9a6a43", "m2svc": "#882255", "rf": "#6f8f3a"}
-
-
-def method_colour(name: str) -> str:
-    """The comparison methods have one colour for each family."""
-    return _METHOD_COLOURS.get(name) or _FAMILY_COLOURS.get(name.partition("-")[0], "#a8906a")
 
 
 def escaped(texts: Iterable[Any]) -> list[str]:

@@ -1,9 +1,10 @@
 """Tables as people read them, for the pages and the report."""
 
-import numpy as np
+from typing import Any
+
 import pandas as pd
 
-from mvtc.features import VIEW_NAMES
+from mvtc.features.views import view_named
 from mvtc.study.methods import all_methods
 from mvtc.study.published import SITES, published_accuracy
 
@@ -44,11 +45,11 @@ def atlas_labels(edges: pd.DataFrame, end: int) -> list[str]:
 
 def edge_table(edges: pd.DataFrame, is_plain: bool = False) -> pd.DataFrame:
     """`connections.describe`'s table. In plain words, it keeps what an audience needs."""
-    shown = {"Region": edges["name1"], "Partner": edges["name2"], "In ASD": edges["direction"]}
+    shown: dict[str, Any] = {"Region": edges["name1"], "Partner": edges["name2"], "In ASD": edges["direction"]}
     if is_plain:
-        return pd.DataFrame(shown | {"Link": np.where(edges["view"] == "hofc", "same partners", "direct")})
+        return pd.DataFrame(shown | {"Link": [view_named(name).link for name in edges["view"]]})
     shown |= {
-        "View": edges["view"].map(VIEW_NAMES),
+        "View": [view_named(name).label for name in edges["view"]],
         "Selected": edges["frequency"].map("{:.0%}".format),
         "Effect d": edges["effect"].map("{:+.2f}".format),
         "Weight": edges["weight"].map("{:+.4f}".format),

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.io import loadmat, whosmat
 from scipy.io.matlab import MatReadError, matfile_version
 
-from mvtc.arrays import Array
+from mvtc.arrays import NamedArrays
 from mvtc.errors import InputError
 from mvtc.formats.text import read_bytes
 
@@ -19,7 +19,7 @@ MAX_ARRAY_BYTES = 4_000_000_000
 _DAMAGE = (ValueError, TypeError, IndexError, KeyError, EOFError, OSError, MemoryError, RuntimeError, SyntaxError)
 
 
-def read_named_arrays(path: Path, limit: int = MAX_ARRAY_BYTES) -> dict[str, Array]:
+def read_named_arrays(path: Path, limit: int = MAX_ARRAY_BYTES) -> NamedArrays:
     """The file's arrays of numbers or text. A .npy file's is named X."""
     content, suffix = io.BytesIO(read_bytes(path, limit)), path.suffix.lower()
     try:
@@ -44,7 +44,7 @@ def _refuse_beyond(path: Path, n_bytes: float, limit: int) -> None:
         raise InputError(f"{path.name} unpacks to more than the limit of {limit // 10**6:,} MB.")
 
 
-def _read_matlab(path: Path, content: io.BytesIO, limit: int) -> dict[str, Array]:
+def _read_matlab(path: Path, content: io.BytesIO, limit: int) -> NamedArrays:
     _refuse_beyond(path, sum(4 * np.prod(shape, dtype=float) for _, shape, _ in whosmat(content)), limit)
     arrays = {name: value for name, value in loadmat(content).items() if isinstance(value, np.ndarray)}
     # A cell array of names, as MATLAB users write lists of ids.
@@ -55,7 +55,7 @@ def _read_matlab(path: Path, content: io.BytesIO, limit: int) -> dict[str, Array
     }
 
 
-def _read_hdf5(path: Path, content: io.BytesIO, limit: int) -> dict[str, Array]:
+def _read_hdf5(path: Path, content: io.BytesIO, limit: int) -> NamedArrays:
     """MATLAB's v7.3 is HDF5 with the axes reversed."""
     import h5py
 

@@ -16,16 +16,15 @@ from mvtc.features.instances import mix_instances
 from mvtc.runs.folder import RunFolder
 from mvtc.runs.storage import read_arrays, write_arrays
 from mvtc.study.method import Model
-from mvtc.study.methods import DICTIONARY_METHOD
-from mvtc.study.methods.bs_sdl import reduction
+from mvtc.study.methods.bs_sdl import BS_SDL, reduction
 
 _FILE = "atoms.npz"
 
 
 def store_atoms(run: RunFolder, cohort: InstanceCohort) -> None:
-    refit = run.splits[-1]
-    training = run.study.training(refit.train, ())
-    atoms = run.read_fold(refit, f"model/{DICTIONARY_METHOD}/")["atoms"]
+    refit = run.stored.splits[-1]
+    training = run.stored.study.training(refit.train, ())
+    atoms = run.stored.read_fold(refit, f"model/{BS_SDL.name}/")["atoms"]
     mapped = atoms.reshape(-1, atoms.shape[2]) @ reduction(training).projection.T
     if training.sample.instances.is_wide:
         mapped = mix_instances(cohort, mapped)
@@ -42,7 +41,7 @@ class LearnedDictionary:
 
     @cached_property
     def model(self) -> Model:
-        return self.run.read_fold(self.run.splits[-1], f"model/{DICTIONARY_METHOD}/")
+        return self.run.stored.read_fold(self.run.stored.splits[-1], f"model/{BS_SDL.name}/")
 
     @cached_property
     def atoms(self) -> Floats:
@@ -55,8 +54,7 @@ class LearnedDictionary:
 
     @cached_property
     def space(self) -> Space:
-        stored = self.run.stored("space/")
-        return Space(str(stored["kind"]), pd.DataFrame(self.run.stored("regions/")), stored["mask"], stored["affine"])
+        return self.run.stored.space()
 
     @property
     def patterns(self) -> Floats:
@@ -73,14 +71,14 @@ class LearnedDictionary:
 
     @cached_property
     def _layout(self) -> tuple[Array, Array]:
-        return self.run.stored("imaging/present")[""], self.run.stored("imaging/names")[""]
+        return self.run.stored.read("sources/0/data/present")[""], self.run.stored.read("sources/0/data/names")[""]
 
     @cached_property
     def instances(self) -> pd.DataFrame:
         """One row an instance, like the loadings: whose it is, and its dominant block from 1 (0 for none)."""
         present, names = self._layout
         owners, kinds = np.nonzero(present)
-        people, norms = self.run.subjects.iloc[owners], np.linalg.norm(self.model["loadings"], axis=2)
+        people, norms = self.run.stored.subjects.iloc[owners], np.linalg.norm(self.model["loadings"], axis=2)
         return pd.DataFrame(
             {
                 "subject": people.index,
@@ -97,7 +95,7 @@ class LearnedDictionary:
         """The instances that included subjects lack, or that could not be used."""
         present, names = self._layout
         owners, kinds = np.nonzero(~present)
-        return pd.DataFrame({"subject": self.run.subjects.index[owners], "instance": names[kinds]})
+        return pd.DataFrame({"subject": self.run.stored.subjects.index[owners], "instance": names[kinds]})
 
     @property
     def zero_share(self) -> float:

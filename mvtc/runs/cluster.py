@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 from importlib.util import find_spec
 
-from mvtc.arrays import Array
+from mvtc.arrays import NamedArrays
 from mvtc.callbacks import unwatched
 from mvtc.errors import InputError
 from mvtc.runs.units import Unit
@@ -16,7 +16,7 @@ from mvtc.threads import one_blas_thread
 _CONNECT_SECONDS = 10
 
 
-def _on_worker(unit: Unit, study: Study | None) -> dict[str, Array]:
+def _on_worker(unit: Unit, study: Study | None) -> NamedArrays:
     with one_blas_thread():
         return unit.work(study, unwatched)
 
@@ -26,9 +26,7 @@ def _as_it_is(study: Study | None) -> Study | None:
 
 
 @contextmanager
-def on_cluster(
-    address: str, study: Study | None, units: Sequence[Unit]
-) -> Iterator[dict[Future[dict[str, Array]], Unit]]:
+def on_cluster(address: str, study: Study | None, units: Sequence[Unit]) -> Iterator[dict[Future[NamedArrays], Unit]]:
     if not find_spec("distributed"):
         raise InputError("A cluster needs Dask. Install mvtc with its extra: pip install '.[cluster]'.")
     from distributed import Client

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from mvtc.arrays import Array, Floats
+from mvtc.arrays import Floats, NamedArrays
 from mvtc.atlases.built_in import aal116
 from mvtc.features import edge_regions
 from mvtc.runs.results import Results
@@ -14,12 +14,14 @@ from mvtc.study.published import published_edges
 
 def edge_values(results: Results, name: str, edges: list[int]) -> Floats:
     """Every subject's values of these edges in one view, (n_subjects, n_edges)."""
-    return view(results.everyone, results.everyone.sample, name)[:, edges]
+    everyone = results.everyone
+    (wanted,) = everyone.sample.views([name])
+    return view(everyone, everyone.sample, wanted)[:, edges]
 
 
 def with_regions(edges: pd.DataFrame, regions: pd.DataFrame) -> pd.DataFrame:
     """Add both ends' index, label, name, lobe and hemisphere to a table with the column `edge`."""
-    columns: dict[str, Array] = {}
+    columns: NamedArrays = {}
     for end, indices in enumerate(edge_regions(len(regions)), 1):
         own = indices[edges["edge"].to_numpy(dtype=int)]
         columns |= {f"region{end}": own, f"roi{end}": regions["label"].to_numpy()[own]}

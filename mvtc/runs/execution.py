@@ -9,9 +9,10 @@ from pathlib import Path
 from filelock import Timeout
 
 from mvtc.cohort import Cohort
-from mvtc.cohort.instances import InstanceCohort, Space
+from mvtc.cohort.instances import InstanceCohort
 from mvtc.errors import InputError
-from mvtc.features import Connectomes, Instances
+from mvtc.features import Instances
+from mvtc.features.sources import InstanceSource, SeriesSource
 from mvtc.runs.atoms import store_atoms
 from mvtc.runs.enrolment import Enrolment, enrol
 from mvtc.runs.folder import RunFolder, State, Status
@@ -21,9 +22,10 @@ from mvtc.runs.progress import CancelledError, Progress
 from mvtc.runs.results import Results
 from mvtc.runs.settings import Settings
 from mvtc.runs.storage import is_whole, write_arrays
+from mvtc.runs.stored_study import write_study
 from mvtc.runs.units import Unit, units_of
 from mvtc.study.folds import draw_folds
-from mvtc.study.methods import DICTIONARY_METHOD
+from mvtc.study.methods.bs_sdl import BS_SDL
 from mvtc.threads import one_blas_thread
 
 Listener = Callable[[Status], None]
@@ -87,7 +89,7 @@ def execute(run: RunFolder, listener: Listener = lambda status: None, enrolment:
 def _validate(run: RunFolder, enrolment: Enrolment, progress: Progress) -> None:
     _store_study(run, enrolment, progress)
     _do_units(run, units_of(run), progress)
-    if isinstance(enrolment.cohort, InstanceCohort) and DICTIONARY_METHOD in run.settings.methods:
+    if isinstance(enrolment.cohort, InstanceCohort) and BS_SDL.name in run.settings.methods:
         progress.begin("Mapping the atoms back")
         store_atoms(run, enrolment.cohort)
     Results(run.path).write_tables()
@@ -110,13 +112,16 @@ def _store_study(run: RunFolder, enrolment: Enrolment, progress: Progress) -> No
     if not run.has_study:
         cohort, folds = enrolment.cohort, draw_folds(enrolment.subjects, run.settings)
         if isinstance(cohort, Cohort):
-            run.save_study(enrolment, Connectomes.of(cohort.scans), Space("edges", cohort.regions), folds)
+            write_study(run.path, enrolment, [SeriesSource.of(cohort)], folds)
         elif isinstance(cohort, InstanceCohort):
             progress.begin("Comparing the instances")
-            run.save_study(
-                enrolment, Instances.of(cohort, run.path, partial(progress.advance, 0, 1)), cohort.space, folds
+            write_study(
+                run.path,
+                enrolment,
+                [InstanceSource(cohort.space, Instances.of(cohort, run.path, partial(progress.advance, 0, 1)))],
+                folds,
             )
-    elif changed := set(enrolment.cohort.fingerprints().items()) ^ set(run.subjects["sha256"].items()):
+    elif changed := set(enrolment.cohort.fingerprints().items()) ^ set(run.stored.subjects["sha256"].items()):
         raise InputError(
             f"The input has changed since this run began (subject {min(changed)[0]}, for one). "
             "Start a new run, or put the files back."

@@ -12,7 +12,7 @@ from mvtc.runs.results import Results
 from mvtc.solvers.sparse import Penalty
 from mvtc.study.folds import Split, draw_folds, splits_of
 from mvtc.study.method import EdgeWeights
-from mvtc.study.methods import all_methods
+from mvtc.study.methods import first_of_kind
 from mvtc.study.methods.sparse_mvtc import Ensemble
 from mvtc.study.metrics import measure
 from mvtc.study.ranking import rank_edges
@@ -23,7 +23,7 @@ class Explorer:
     """Ten folds of a run's cohort, screened once. Each call refits Sparse-MVTC-E on all of them."""
 
     def __init__(self, results: Results) -> None:
-        self._results, study = results, results.study
+        self._results, study = results, results.stored.study
         tenfold = study.options.model_copy(update={"leave_site_out": False, "repeats": 1})
         self._splits = splits_of(draw_folds(study.subjects, tenfold))[:-1]
         self._folds = {s: (study.training(s.train, (s.repeat, s.fold)), study.sample(s.test)) for s in self._splits}
@@ -42,7 +42,7 @@ class Explorer:
         return measure(results.subjects["diagnosis"].to_numpy(), scores), ranking
 
     def _fit(self, penalty: Penalty, split: Split) -> tuple[Floats, EdgeWeights]:
-        method, (training, test) = all_methods()["sparse-mvtc-e"], self._folds[split]
-        assert isinstance(method, Ensemble)
+        method, (training, test) = first_of_kind(Ensemble), self._folds[split]
+        assert method
         model = method.fit_at(training, penalty)
         return method.score(training, model, test), method.edge_weights(training, model)

@@ -3,33 +3,23 @@
 import json
 import shutil
 import time
-from dataclasses import fields
 from datetime import UTC, datetime
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Literal, Self
 
-import numpy as np
-import pandas as pd
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
-from mvtc.arrays import Array, Ints
-from mvtc.cohort.instances import Space
 from mvtc.errors import InputError
-from mvtc.features import Connectomes, Instances
 from mvtc.formats.folders import RUN_MARKER
 from mvtc.frozen import Frozen
 from mvtc.paths import full_path
-from mvtc.runs.enrolment import Enrolment
 from mvtc.runs.settings import Settings
-from mvtc.runs.storage import read_arrays, table_arrays, write_arrays, write_atomically
-from mvtc.study.folds import Split, splits_of
-from mvtc.study.groups import Group
-from mvtc.study.samples import Imaging, Study
+from mvtc.runs.storage import FORMAT_VERSION, write_atomically
+from mvtc.runs.stored_folds import StoredFolds
 
-FORMAT_VERSION = 1
 _LIBRARIES = ("mvtc", "numpy", "scipy", "numba", "pandas", "scikit-learn", "nilearn")
 # A new worker has this long to take the lock before it counts as dead.
 _START_SECONDS = 30
@@ -152,45 +142,6 @@ class RunFolder:
     def has_study(self) -> bool:
         return (self.path / "study.npz").exists()
 
-    def save_study(self, enrolment: Enrolment, imaging: Imaging, space: Space, folds: Ints) -> None:
-        cohort = enrolment.cohort
-        subjects = enrolment.subjects.assign(sha256=pd.Series(cohort.fingerprints())).reset_index()
-        arrays = {
-            **table_arrays(subjects, "subjects/"),
-            **table_arrays(space.regions, "regions/"),
-            **table_arrays(cohort.excluded, "excluded/"),
-            **{f"imaging/{field.name}": getattr(imaging, field.name) for field in fields(imaging)},
-            **{f"space/{name}": np.asarray(value) for name, value in vars(space).items() if name != "regions"},
-            "groups": np.array([group.model_dump_json() for group in enrolment.groups]),
-            "folds": folds,
-            "synthetic": np.array(cohort.synthetic),
-        }
-        write_arrays(self.path / "study.npz", arrays)
-
-    def stored(self, prefix: str) -> dict[str, Array]:
-        return read_arrays(self.path / "study.npz", prefix)
-
     @cached_property
-    def subjects(self) -> pd.DataFrame:
-        return pd.DataFrame(self.stored("subjects/")).set_index("subject")
-
-    @cached_property
-    def groups(self) -> tuple[Group, ...]:
-        return tuple(Group.model_validate_json(text) for text in self.stored("groups")[""])
-
-    @cached_property
-    def study(self) -> Study:
-        kind = Instances if self.settings.analysis == "dictionary" else Connectomes
-        imaging = kind(**self.stored("imaging/"))
-        return Study(self.subjects.drop(columns="sha256"), imaging, self.groups, self.settings)
-
-    @cached_property
-    def splits(self) -> list[Split]:
-        return splits_of(self.stored("folds")[""])
-
-    def fold_path(self, split: Split) -> Path:
-        name = "refit" if split.is_refit else f"repeat{split.repeat:03d}-fold{split.fold:02d}"
-        return self.path / "folds" / f"{name}.npz"
-
-    def read_fold(self, split: Split, prefix: str) -> dict[str, Array]:
-        return read_arrays(self.fold_path(split), prefix)
+    def stored(self) -> StoredFolds:
+        return StoredFolds(self.path, self.settings, self.settings.methods)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mvtc.arrays import Array
+from mvtc.arrays import NamedArrays
 from mvtc.atlases.templates import TISSUES, tissue_templates
 from mvtc.callbacks import OnProgress
 from mvtc.cohort import DIAGNOSIS_NAMES
@@ -83,7 +83,7 @@ def _folder_name(subject: str) -> str:
 
 def _prepare(
     work: Any, subject: str, paths: list[Path], settings: Settings, _: None, on_progress: OnProgress
-) -> dict[str, Array]:
+) -> NamedArrays:
     """Returns the subject's files under `files/`, so that whoever owns the run writes them."""
     start = perf_counter()
     try:
@@ -154,7 +154,7 @@ def _anatomical(name: str, paths: list[Path], settings: Settings, on_progress: O
     return arrays | {"steps": f"{options.levels} levels; {tissues.sum() * options.voxel_mm**3 / 1e6:.2f} litres"}
 
 
-def write_files(run: RunFolder, arrays: dict[str, Array]) -> dict[str, Array]:
+def write_files(run: RunFolder, arrays: NamedArrays) -> NamedArrays:
     """Write a unit's files under the cohort folder, in place of the subject's earlier ones. Returns the rest."""
     if "subject" in arrays:
         name = _folder_name(str(arrays["subject"]))

@@ -9,7 +9,7 @@ from pathlib import Path
 from joblib import cpu_count
 from joblib.externals.loky import ProcessPoolExecutor
 
-from mvtc.arrays import Array
+from mvtc.arrays import NamedArrays
 from mvtc.callbacks import unwatched
 from mvtc.runs.cluster import on_cluster
 from mvtc.runs.folder import RunFolder
@@ -19,7 +19,7 @@ from mvtc.runs.units import Unit
 from mvtc.study.methods import all_methods
 from mvtc.study.samples import Study
 
-Futures = dict[Future[dict[str, Array]], Unit]
+Futures = dict[Future[NamedArrays], Unit]
 
 
 _ONE_THREAD = dict.fromkeys(
@@ -28,7 +28,7 @@ _ONE_THREAD = dict.fromkeys(
 
 
 def _study(run: RunFolder) -> Study | None:
-    return run.study if run.has_study else None
+    return run.stored.study if run.has_study else None
 
 
 @lru_cache(maxsize=1)
@@ -36,7 +36,7 @@ def _stored_study(path: Path) -> Study | None:
     return _study(RunFolder(path))
 
 
-def _in_process(path: Path, unit: Unit) -> dict[str, Array]:
+def _in_process(path: Path, unit: Unit) -> NamedArrays:
     return unit.work(_stored_study(path), unwatched)
 
 

@@ -15,13 +15,16 @@ from mvtc.cohort.reading import Reading
 from mvtc.cohort.scans import is_matrix
 from mvtc.errors import InputError
 from mvtc.features import Connectomes
+from mvtc.features.sources import SeriesSource
 from mvtc.formats.series import are_positions, read_series
 from mvtc.runs.connections import with_regions
 from mvtc.runs.results import Results
 from mvtc.study.fold_features import task_shares
+from mvtc.study.folds import Split
 from mvtc.study.groups import assign
 from mvtc.study.method import Explanation, Model
 from mvtc.study.methods import all_methods
+from mvtc.study.methods.sparse_mvtc import Members, SparseMethod
 from mvtc.study.samples import Sample, Training
 
 NOT_A_DIAGNOSIS = "This is a research tool, not a diagnostic device. A score cannot tell whether a person has autism."
@@ -36,9 +39,18 @@ class Scored:
     results: Results
     method: str
     training: Training
-    model: Model
+    split: Split
     sample: Sample
     stored: tuple[Floats, Explanation] | None = None
+
+    @cached_property
+    def model(self) -> Model:
+        return self.results.stored.model(all_methods()[self.method], self.split, self.training)
+
+    @cached_property
+    def _members(self) -> Members | None:
+        method = all_methods()[self.method]
+        return method.members(self.training, self.model, self.sample) if isinstance(method, SparseMethod) else None
 
     @property
     def scores(self) -> Floats:
@@ -68,16 +80,16 @@ class Scored:
 
     def members(self, person: int = 0) -> dict[str, float]:
         """The central tasks whose classifiers vote on one person, with their weights; none without an ensemble."""
-        if "shares" not in self.model:
+        if self._members is None:
             return {}
-        weights = task_shares(self.training, self.sample)[person] @ self.model["shares"]
-        names = [self.results.group_labels[group] for group in self.model["central_groups"]]
+        weights = self._members.shares[person]
+        names = [self.results.group_labels[group] for group in self._members.groups]
         return {names[member]: float(weights[member]) for member in np.argsort(-weights) if weights[member] > 0}
 
     def cautions(self) -> list[list[str]]:
         """For each person, the ways in which they are unlike the training subjects."""
-        known, fc = self.training.sample.subjects, self.training.sample.connectomes.fc[self.training.sample.rows]
-        theirs, mean = self.sample.connectomes.fc[self.sample.rows], fc.mean(axis=0)
+        known, fc = self.training.sample.subjects, self.training.sample.connectomes(0).fc[self.training.sample.rows]
+        theirs, mean = self.sample.connectomes(0).fc[self.sample.rows], fc.mean(axis=0)
         # A training subject is compared with the mean of the others.
         usual = np.array([_resemblance(row, mean + (mean - row) / (len(fc) - 1)) for row in fc])
         middle = np.median(usual, axis=0)
@@ -90,7 +102,7 @@ class Scored:
             is_trained_on = (np.abs(fc[:, :200] - row[:200]).max(axis=1) < 2e-3).any()
             is_of_other_age = not youngest - 0.5 <= person["age"] <= oldest + 0.5
             is_of_other_sex = person["sex"] not in sexes
-            has_no_group = "shares" in self.model and person["group"] not in self.training.trained_groups
+            has_no_group = self._members is not None and person["group"] not in self.training.trained_groups
             checks = {
                 "The connectivity is unlike the training subjects'. Check the atlas and the preprocessing.": is_unlike,
                 "This scan is in the training data, so its score is flattered.": is_trained_on,
@@ -112,12 +124,14 @@ def _resemblance(edges: Floats, mean: Floats) -> tuple[float, float]:
 def score_member(results: Results, method: str, subject: str) -> Scored:
     """A cohort member, by the model of the first repeat that never saw them."""
     row = list(results.subjects.index).index(subject)
-    split = next(split for split in results.test_splits if row in split.test)
-    training = results.study.training(split.train, (split.repeat, split.fold))
-    scored = Scored(results, method, training, results.model(method, split), results.study.sample(np.array([row])))
-    if not (parts := results.read_fold(split, f"explanations/{method}/")):
+    split = next(split for split in results.stored.test_splits if row in split.test)
+    scored = Scored(
+        results, method, results.stored.training(split), split, results.stored.study.sample(np.array([row]))
+    )
+    parts = results.stored.read_fold(split, f"explanations/{method}/")
+    if not parts:
         return scored
-    own, scores = split.test == row, results.read_fold(split, "scores/")[method]
+    own, scores = split.test == row, results.stored.read_fold(split, "scores/")[method]
     return replace(scored, stored=(scores[own], Explanation(**{name: part[own] for name, part in parts.items()})))
 
 
@@ -125,10 +139,11 @@ def score_people(results: Results, method: str, people: pd.DataFrame, scans: lis
     """New people, with site, age, sex and motion, by the refit on all subjects."""
     spellings = {site.casefold(): site for site in results.subjects["site"]}
     people = people.assign(site=[spellings.get(site.casefold(), site) for site in people["site"]])
-    sample = Sample(people.assign(group=assign(results.groups, people)), Connectomes.of(scans), np.arange(len(scans)))
+    source = SeriesSource(results.regions, Connectomes.of(scans))
+    sample = Sample(people.assign(group=assign(results.groups, people)), (source,), np.arange(len(scans)))
     # A copy, so that the run does not remember these people.
     training = replace(results.everyone, memory=dict(results.everyone.memory))
-    return Scored(results, method, training, results.model(method, results.splits[-1]), sample)
+    return Scored(results, method, training, results.stored.refit, sample)
 
 
 def _in_runs_order(results: Results, scan: Floats, ids: list[str] | None, origin: str) -> Floats:

@@ -12,14 +12,16 @@ from mvtc.cohort.cohort import Roster
 from mvtc.cohort.instances import InstanceCohort
 from mvtc.cohort.reading import Reading
 from mvtc.errors import InputError
-from mvtc.features import ConnectivityCohort, load_cohort, load_demo
+from mvtc.features import ConnectivityCohort
+from mvtc.features.connectivity_cohort import load_cohort, load_demo
 from mvtc.features.instance_input import load_instances, series_instances
+from mvtc.features.sources import InstanceSource, SeriesSource
 from mvtc.formats.text import read_text
 from mvtc.frozen import Frozen
 from mvtc.images.options import AnatomicalOptions, FunctionalOptions
 from mvtc.paths import FullPath
 from mvtc.study.groups import DEFAULT_MIN_SIZE, Group, automatic_groups, table1_groups
-from mvtc.study.methods import DEFAULT_METHODS, all_methods, methods_for
+from mvtc.study.methods import all_methods, defaults_among, methods_for
 from mvtc.study.methods.sparse_mvtc import SparseMethod
 from mvtc.study.options import Options
 
@@ -60,9 +62,9 @@ class Settings(Options):
     @classmethod
     def _known_methods(cls, names: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
         analysis = info.data.get("analysis", "connectivity")
-        known = methods_for(analysis)
+        known = methods_for(InstanceSource if analysis == "dictionary" else SeriesSource)
         meanings = {name: [name] for name in known}
-        meanings |= {"all": known, "default": known if analysis == "dictionary" else list(DEFAULT_METHODS)}
+        meanings |= {"all": known, "default": defaults_among(known)}
         if unknown := [name for name in names if name.casefold() not in meanings]:
             raise ValueError(f"there is no method '{unknown[0]}'. Choose from {', '.join(known)}, or all")
         return tuple(method for method in known if any(method in meanings[name.casefold()] for name in names))

@@ -11,8 +11,12 @@ from typing import BinaryIO
 import numpy as np
 import pandas as pd
 
-from mvtc.arrays import Array
+from mvtc.arrays import Array, NamedArrays
 from mvtc.errors import InputError
+from mvtc.runs.format_1 import prefix_in_format_1
+
+FORMAT_VERSION = 2
+FORMAT_MARK = "format"
 
 
 @contextmanager
@@ -45,7 +49,7 @@ def write_new(path: Path, content: bytes | str) -> None:
 
 def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
     with _replacing(path) as file:
-        np.savez(file, allow_pickle=False, **arrays)
+        np.savez(file, allow_pickle=False, **{FORMAT_MARK: np.array(FORMAT_VERSION), **arrays})
 
 
 def is_whole(path: Path) -> bool:
@@ -53,16 +57,28 @@ def is_whole(path: Path) -> bool:
     return zipfile.is_zipfile(path)
 
 
-def read_arrays(path: Path, prefix: str = "") -> dict[str, Array]:
+def read_arrays(path: Path, prefix: str = "") -> NamedArrays:
     """The arrays whose names start with `prefix`, under the rest of their names."""
     try:
         with np.load(path, allow_pickle=False) as archive:
-            return {name.removeprefix(prefix): archive[name] for name in archive.files if name.startswith(prefix)}
+            # Each file says its own format, as a resumed run may hold both.
+            prefix = prefix if FORMAT_MARK in archive else prefix_in_format_1(prefix)
+            names = [name for name in archive.files if name.startswith(prefix) and name != FORMAT_MARK]
+            return {name.removeprefix(prefix): archive[name] for name in names}
     except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
         raise InputError(f"{path} is missing or damaged. Restore it from a copy, or start a new run.") from error
 
 
-def table_arrays(table: pd.DataFrame, prefix: str) -> dict[str, Array]:
+def is_of_format_1(path: Path) -> bool:
+    with np.load(path, allow_pickle=False) as archive:
+        return FORMAT_MARK not in archive
+
+
+def prefixed(prefix: str, arrays: Mapping[str, Array]) -> NamedArrays:
+    return {prefix + name: array for name, array in arrays.items()}
+
+
+def table_arrays(table: pd.DataFrame, prefix: str) -> NamedArrays:
     """A table's columns as arrays that need no pickle, and come back exactly."""
     return {
         f"{prefix}{name}": column.to_numpy(dtype=None if pd.api.types.is_numeric_dtype(column) else np.str_)
@@ -77,3 +93,7 @@ def to_csv(table: pd.DataFrame) -> str:
         safe[name] = safe[name].astype(str).str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
     safe.columns = safe.columns.astype(str).str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
     return safe.to_csv(index=False, lineterminator="\n")
+
+
+def numbers_of(arrays: NamedArrays) -> dict[str, float]:
+    return {name: float(array) for name, array in arrays.items()}

@@ -5,11 +5,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from mvtc.arrays import Array
+from mvtc.arrays import NamedArrays
 from mvtc.callbacks import OnProgress
 from mvtc.runs.folder import RunFolder
+from mvtc.runs.stored_folds import fold_arrays
 from mvtc.study import timing
 from mvtc.study.evaluation import evaluate_split
 from mvtc.study.folds import Split
@@ -22,29 +21,20 @@ class Unit(NamedTuple):
     """`work` takes the run's study, if any, and a callback for its progress. `size` is its relative cost."""
 
     path: Path
-    work: Callable[[Any, OnProgress], dict[str, Array]]
+    work: Callable[[Any, OnProgress], NamedArrays]
     size: float = 1
 
 
-def _fold(split: Split, methods: tuple[str, ...], study: Study, on_progress: OnProgress) -> dict[str, Array]:
-    result = evaluate_split(study, split, [all_methods()[name] for name in methods], on_progress)
-    arrays = {f"seconds/{stage}": np.array(seconds) for stage, seconds in result.seconds.items()}
-    arrays |= {f"views/{name}": values for name, values in result.views.items()}
-    for method, outcome in result.outcomes.items():
-        edges, explanation = (part._asdict() if part else {} for part in (outcome.edges, outcome.explanation))
-        kinds = {"model": outcome.model, "variants": outcome.variants, "edges": edges, "explanations": explanation}
-        for kind, named in kinds.items():
-            arrays |= {f"{kind}/{method}/{name}": array for name, array in named.items()}
-        arrays[f"scores/{method}"] = outcome.scores
-    return arrays
+def _fold(split: Split, methods: tuple[str, ...], study: Study, on_progress: OnProgress) -> NamedArrays:
+    return fold_arrays(evaluate_split(study, split, [all_methods()[name] for name in methods], on_progress))
 
 
-def _permutation(number: int, methods: tuple[str, ...], study: Study, on_progress: OnProgress) -> dict[str, Array]:
+def _permutation(number: int, methods: tuple[str, ...], study: Study, on_progress: OnProgress) -> NamedArrays:
     return permuted_auc(study, number, [all_methods()[name] for name in methods], on_progress)
 
 
 def permutation_units(run: RunFolder) -> list[Unit]:
-    size = sum(split.repeat == 1 for split in run.splits)
+    size = sum(split.repeat == 1 for split in run.stored.splits)
     return [
         Unit(run.path / "folds" / f"permutation{n:04d}.npz", partial(_permutation, n, run.settings.methods), size)
         for n in range(1, run.settings.permutations + 1)
@@ -63,5 +53,7 @@ def timing_units(run: RunFolder) -> list[Unit]:
 def units_of(run: RunFolder) -> list[Unit]:
     if run.settings.analysis == "timing":
         return timing_units(run)
-    folds = [Unit(run.fold_path(split), partial(_fold, split, run.settings.methods)) for split in run.splits]
+    folds = [
+        Unit(run.stored.fold_path(split), partial(_fold, split, run.settings.methods)) for split in run.stored.splits
+    ]
     return folds + permutation_units(run)

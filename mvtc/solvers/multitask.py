@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import block_diag, cho_factor, cho_solve
 
 from mvtc.arrays import Floats, Ints
-from mvtc.solvers.ridge import ridge_solutions
+from mvtc.solvers.ridge import ridge_solution
 
 # Added to WW' before its square root is taken, so that the learned structure stays invertible.
 EPSILON = 1e-6
@@ -29,7 +29,7 @@ def mtmfjl(
     own: Floats = np.zeros((n_tasks, n_features))
     for _ in range(_MAX_ALTERNATIONS):
         along = X @ directions
-        duals = ridge_solutions(gram / beta + same_task * (floor * gram + (along * extras) @ along.T), y, [1])[0]
+        duals = ridge_solution(gram / beta + same_task * (floor * gram + (along * extras) @ along.T), y, 1)
         pulls = (members * duals) @ X
         earlier, own = own, n_tasks / gamma * (floor * pulls + (pulls @ directions * extras) @ directions.T)
         if _has_settled(own, earlier, tolerance):
@@ -89,4 +89,4 @@ def item2(views: Sequence[Floats], y: Floats, tasks: Ints, fidelity: float, coup
     relations = members.T @ np.linalg.inv((1 + coupling * n_tasks) * np.eye(n_tasks) - coupling) @ members
     graphs = [X / np.sqrt(X.sum(axis=1, keepdims=True) * (members @ X)[tasks] + 1e-300) for X in views]
     diffusion = relations * sum(S @ S.T for S in graphs)
-    return np.asarray(ridge_solutions(-diffusion, fidelity * y, [len(views) + fidelity])[0])
+    return ridge_solution(-diffusion, fidelity * y, len(views) + fidelity)

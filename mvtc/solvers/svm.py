@@ -5,14 +5,16 @@ import numpy as np
 from mvtc.arrays import Floats, Ints
 
 
-def svm_scores(kernel: Floats, y: Ints, across: Floats, cost: float) -> Floats:
-    """Train on `kernel`, (n, n), and score the subjects of `across`, (m, n). One class alone is always predicted."""
+def fit_svm(kernel: Floats, y: Ints, cost: float) -> tuple[Floats, float]:
+    """Each subject's dual weight and the intercept, for a kernel (n, n). One class alone is always predicted."""
     from sklearn import config_context
     from sklearn.svm import SVC
 
-    if len(classes := np.unique(y)) < 2:
-        return np.full(len(across), float(classes.sum()))
+    duals, classes = np.zeros(len(y)), np.unique(y)
+    if len(classes) < 2:
+        return duals, float(classes.sum())
     # These fits are so small that the checks would take most of their time.
     with config_context(assume_finite=True, skip_parameter_validation=True):
         machine = SVC(kernel="precomputed", C=cost, random_state=0).fit(kernel, y)
-    return np.asarray(across[:, machine.support_] @ machine.dual_coef_[0] + machine.intercept_[0])
+    duals[machine.support_] = machine.dual_coef_[0]
+    return duals, float(machine.intercept_[0])

@@ -1,12 +1,14 @@
 """The one evaluation loop: tune on inner folds, fit, and score the held-out subjects."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from mvtc.arrays import Floats
+from mvtc.arrays import Floats, NamedArrays
 from mvtc.callbacks import OnProgress, unwatched
+from mvtc.features.sources import SourceView
+from mvtc.features.views import FC
 from mvtc.study.fold_features import raw_view
 from mvtc.study.folds import Split, stratified_folds
 from mvtc.study.method import EdgeWeights, Explanation, Method, Model
@@ -27,11 +29,12 @@ class Outcome:
 
 @dataclass(frozen=True, eq=False)
 class FoldResult:
-    """A refit keeps the `views` that its edges are of, so that pages need not compute them again."""
+    """`learned` holds the fitted transformations of features. A refit also keeps the `views` that its methods need."""
 
     outcomes: dict[str, Outcome]
     seconds: dict[str, float]
-    views: dict[str, Floats]
+    learned: dict[str, NamedArrays]
+    views: dict[SourceView, Floats]
 
 
 def evaluate_split(
@@ -71,11 +74,13 @@ def evaluate_split(
                 edges=method.edge_weights(training, model) if with_details else None,
                 explanation=method.explanation(training, model, test) if with_details and split.repeat == 1 else None,
             )
-    views = _weighed_views(training, outcomes.values()) if split.is_refit else {}
-    return FoldResult(outcomes, dict(stopwatch.seconds), views)
+    views = _kept_views(training, methods, outcomes) if split.is_refit else {}
+    return FoldResult(outcomes, dict(stopwatch.seconds), training.learned, views)
 
 
-def _weighed_views(training: Training, outcomes: Iterable[Outcome]) -> dict[str, Floats]:
-    """The views that the outcomes' edges are of, but for FC, which the study holds."""
-    names = {name for outcome in outcomes if outcome.edges for name in outcome.edges.view.tolist()}
-    return {name: raw_view(training, training.sample, name) for name in sorted(names - {"fc"})}
+def _kept_views(
+    training: Training, methods: Sequence[Method], outcomes: dict[str, Outcome]
+) -> dict[SourceView, Floats]:
+    """FC is left out, as the study holds it."""
+    views = (wanted for method in methods for wanted in method.kept_views(training, outcomes[method.name].model))
+    return {wanted: raw_view(training, training.sample, wanted) for wanted in dict.fromkeys(views) if wanted.view != FC}

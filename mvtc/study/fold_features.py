@@ -2,80 +2,80 @@
 
 import numpy as np
 
-from mvtc.arrays import Floats
-from mvtc.features import Screen, fit_screen
-from mvtc.features.confounds import covariate_matrix
+from mvtc.arrays import Floats, NamedArrays
+from mvtc.features import Screen, SourceView, fit_screen
+from mvtc.features.confounds import covariate_matrix, fit_centring
 from mvtc.study.groups import scoring_shares
 from mvtc.study.samples import Sample, Training, shared
 
 
 @shared
-def _reference(training: Training, name: str) -> Floats:
-    return training.sample.connectomes.reference(name, training.sample.rows)
+def _learned_view(training: Training, sample: Sample, wanted: SourceView) -> Floats:
+    source, view = wanted
+    learn, known = view.learn, training.sample
+    assert learn
+    with training.stopwatch.stage(f"{view.label} view"):
+        learned = training.learn(f"view/{wanted.key}", lambda: learn(known.connectomes(source), known.rows))
+        return view.values(sample.connectomes(source), sample.rows, **learned)
 
 
-@shared
-def _tangent_view(training: Training, sample: Sample, name: str) -> Floats:
-    with training.stopwatch.stage("Tangent views"):
-        return sample.connectomes.tangent(name, sample.rows, _reference(training, name))
-
-
-def raw_view(training: Training, sample: Sample, name: str) -> Floats:
-    if (ready := sample.ready(name)) is not None:
+def raw_view(training: Training, sample: Sample, wanted: SourceView) -> Floats:
+    """Views are large, so only those that are slow to compute are remembered."""
+    ready = sample.ready(wanted)
+    if ready is not None:
         return ready
-    if name in ("fc", "hofc"):
-        return (sample.connectomes.fc if name == "fc" else sample.connectomes.hofc)[sample.rows]
-    return _tangent_view(training, sample, name)
+    if wanted.view.learn:
+        return _learned_view(training, sample, wanted)
+    return wanted.view.values(sample.connectomes(wanted.source), sample.rows)
 
 
-@shared
-def _confound_effects(training: Training, name: str) -> Floats:
-    known = training.sample.subjects
-    design = covariate_matrix(known, known, training.options.remove)
-    return np.asarray(np.linalg.pinv(design, rcond=1e-8).astype(np.float32) @ raw_view(training, training.sample, name))
+def centring(training: Training) -> NamedArrays:
+    return training.learn("covariates", lambda: fit_centring(training.sample.subjects))
 
 
-def view(training: Training, sample: Sample, name: str) -> Floats:
-    """One view of a sample, (n_subjects, n_edges), less the effects that the options remove.
+def _confounds(training: Training, sample: Sample) -> Floats:
+    return covariate_matrix(centring(training), sample.subjects, training.options.remove)
 
-    Views are large, so only what is slow to compute is remembered.
-    """
-    values = raw_view(training, sample, name)
+
+def _fit_confounds(training: Training, wanted: SourceView) -> NamedArrays:
+    inverse = np.linalg.pinv(_confounds(training, training.sample), rcond=1e-8).astype(np.float32)
+    return {"effects": inverse @ raw_view(training, training.sample, wanted)}
+
+
+def view(training: Training, sample: Sample, wanted: SourceView) -> Floats:
+    """One view of a sample, (n_subjects, n_edges), less the effects that the options remove."""
+    values = raw_view(training, sample, wanted)
     if not training.options.remove:
         return values
-    design = covariate_matrix(training.sample.subjects, sample.subjects, training.options.remove)
-    return np.asarray(values - design.astype(np.float32) @ _confound_effects(training, name))
+    effects = training.learn(f"confounds/{wanted.key}", lambda: _fit_confounds(training, wanted))["effects"]
+    return np.asarray(values - _confounds(training, sample).astype(np.float32) @ effects)
 
 
-def screened_views(training: Training) -> tuple[str, ...]:
-    return training.options.sparse.views
+def screened_views(training: Training) -> list[SourceView]:
+    return training.sample.views(training.options.sparse.views)
 
 
-@shared
-def screen(training: Training) -> Screen:
+def _fit_screen(training: Training) -> NamedArrays:
     with training.stopwatch.stage("Screening"):
-        views = [view(training, training.sample, name) for name in screened_views(training)]
-        return fit_screen(views, training.y, training.options.sparse.n_screened)
+        views = [view(training, training.sample, wanted) for wanted in screened_views(training)]
+        return vars(fit_screen(views, training.y, training.options.sparse.n_screened))
+
+
+def screen(training: Training) -> Screen:
+    return Screen(**training.learn("screen", lambda: _fit_screen(training)))
 
 
 @shared
 def screened(training: Training, sample: Sample) -> Floats:
     """Z-scores of the features that passed the screen, (n_subjects, n_kept)."""
-    return screen(training).transform([view(training, sample, name) for name in screened_views(training)])
+    return screen(training).transform([view(training, sample, wanted) for wanted in screened_views(training)])
+
+
+def split_views(training: Training, X: Floats) -> list[Floats]:
+    return np.split(X, np.cumsum(screen(training).view_sizes)[:-1], axis=1)
 
 
 @shared
 def task_shares(training: Training, sample: Sample) -> Floats:
     """Which tasks score each subject, (n_subjects, n_tasks)."""
     return scoring_shares(training.groups, training.trained_groups, sample.subjects)
-
-
-@shared
-def view_kernels(training: Training, sample: Sample) -> Floats:
-    """Each screened view's inner products with the training subjects, (n_views, n_subjects, n_training)."""
-    new, known = (split_views(training, screened(training, who)) for who in (sample, training.sample))
-    return np.array([rows @ others.T for rows, others in zip(new, known, strict=True)])
-
-
-def split_views(training: Training, X: Floats) -> list[Floats]:
-    return np.split(X, np.cumsum(screen(training).view_sizes)[:-1], axis=1)

@@ -2,18 +2,21 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from mvtc.arrays import Array, Floats, Ints
+from mvtc.arrays import Array, Floats, Ints, NamedArrays
+from mvtc.features import SeriesSource, Source, SourceView
 from mvtc.study.metrics import auc
-from mvtc.study.options import Analysis
+from mvtc.study.options import Options
 from mvtc.study.samples import Sample, Training
 
 # A fitted model: named arrays, stored as they are.
-Model = dict[str, Array]
+Model = NamedArrays
+# One choice of what a method tunes.
+Candidate = Mapping[str, Any]
 N_EXPLAINED = 12
 
 
@@ -45,13 +48,25 @@ class Explanation(NamedTuple):
 
 @dataclass(frozen=True)
 class Method(ABC):
-    """A method holds no state: what it learns is in the model, which with its training set scores anyone."""
+    """A method holds no state. Its model and the training set's fitted transformations hold all that it learns.
+
+    The fields are all that the rest of mvtc knows of it. `is_headline` gives it a sentence in every verdict, and
+    `published` holds the accuracy and balanced accuracy that Wang et al. report at NYU, then at UM_1.
+    """
 
     name: str
     label: str
     description: str
     order: int
-    analysis: ClassVar[Analysis] = "connectivity"
+    _: KW_ONLY
+    colour: str = "#a8906a"
+    is_default: bool = False
+    is_headline: bool = False
+    published: tuple[float, ...] = ()
+    takes: ClassVar[type[Source]] = SeriesSource
+    uses_imaging: ClassVar[bool] = True
+    # What readers of its figures must be told.
+    caveat: ClassVar[str] = ""
     # Methods that spend their time in Python need processes, not threads, to use several cores.
     holds_gil: ClassVar[bool] = False
 
@@ -65,7 +80,19 @@ class Method(ABC):
 
     @abstractmethod
     def score(self, training: Training, model: Model, sample: Sample) -> Floats:
-        """Scores, (n_subjects,), positive for ASD."""
+        """Scores, (n_subjects,), positive for ASD. Nothing is fitted here."""
+
+    def from_format_1(self, training: Training, stored: Model) -> Model:
+        """The whole model, from what a run of format 1 kept of it."""
+        return stored
+
+    def kept_views(self, training: Training, model: Model) -> list[SourceView]:
+        """The training subjects' views that scoring or the pages need. The refit stores them."""
+        return []
+
+    def account(self, options: Options, n_groups: int) -> str:
+        """Its sentence in the methods text, if it needs one."""
+        return ""
 
     def edge_weights(self, training: Training, model: Model) -> EdgeWeights | None:
         return None
@@ -74,7 +101,8 @@ class Method(ABC):
         return None
 
     def explanation(self, training: Training, model: Model, sample: Sample) -> Explanation | None:
-        if (parts := self.contributions(training, model, sample)) is None:
+        parts = self.contributions(training, model, sample)
+        if parts is None:
             return None
         view, edge, values = parts
         top = np.argpartition(-np.abs(values), range(min(N_EXPLAINED, len(edge))))[:, :N_EXPLAINED]
@@ -92,30 +120,32 @@ def best_candidate(y: Ints, trials: Floats) -> tuple[int, Floats]:
     return int(np.argmax(np.nan_to_num(areas))), areas
 
 
-Candidate = Mapping[str, Any]
-
-
-def candidate_of(model: Model) -> Candidate:
-    return {key: value.tolist() for key, value in model.items()}
-
-
 class TunedMethod(Method):
-    """A method that is cheap to refit, so its model is its chosen candidate."""
+    """A method that trains each candidate afresh. Its model holds the chosen candidate beside the weights."""
+
+    # Format 1 stored only the tuned values. These were its others, whatever the grid has become since.
+    format_1_constants: ClassVar[Candidate] = {}
 
     @abstractmethod
     def grid(self, training: Training) -> Sequence[Candidate]:
         """The candidates. The first is used where there is no inner search."""
 
     @abstractmethod
-    def predict(self, training: Training, sample: Sample, candidates: Sequence[Candidate]) -> Floats:
-        """Scores, (n_settings, n_subjects)."""
+    def weights(self, training: Training, candidate: Candidate) -> Model:
+        """What training at this candidate learns."""
+
+    def train(self, training: Training, candidate: Candidate) -> Model:
+        chosen = {name: np.asarray(value) for name, value in candidate.items()}
+        return chosen | self.weights(training, candidate)
 
     def trial(self, training: Training, validation: Sample) -> Floats:
-        return self.predict(training, validation, self.grid(training))
+        models = (self.train(training, candidate) for candidate in self.grid(training))
+        return np.array([self.score(training, model, validation) for model in models])
 
     def fit(self, training: Training, trials: Floats | None) -> Model:
         best = 0 if trials is None else best_candidate(training.y, trials)[0]
-        return {key: np.asarray(value) for key, value in self.grid(training)[best].items()}
+        return self.train(training, self.grid(training)[best])
 
-    def score(self, training: Training, model: Model, sample: Sample) -> Floats:
-        return np.asarray(self.predict(training, sample, [candidate_of(model)])[0])
+    def from_format_1(self, training: Training, stored: Model) -> Model:
+        tuned = {name: value.tolist() for name, value in stored.items()}
+        return self.train(training, {**self.format_1_constants, **tuned})

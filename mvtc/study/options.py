@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from mvtc.features.confounds import Covariate
+from mvtc.features.views import view_named
 from mvtc.frozen import Frozen
 
 Strength = Annotated[float, Field(ge=0, le=1e9, allow_inf_nan=False)]
@@ -12,8 +14,7 @@ Strengths = Annotated[tuple[Strength, ...], Field(min_length=1, max_length=12)]
 Distinct = AfterValidator(lambda values: tuple(dict.fromkeys(values)))
 Preset = Literal["quick", "standard", "paper"]
 Analysis = Literal["connectivity", "dictionary", "timing", "functional", "anatomical"]
-View = Literal["fc", "hofc", "tangent"]
-Confound = Literal["site", "age", "sex", "motion"]
+ViewName = Annotated[str, AfterValidator(lambda name: view_named(name).name)]
 
 
 class SparseOptions(Frozen):
@@ -25,7 +26,7 @@ class SparseOptions(Frozen):
     gammas: Strengths = (0.03, 0.1, 0.3)
     eta_ratios: Strengths = (10.0, 100.0, 300.0)
     thetas: Strengths = (0.01, 0.1, 1.0)
-    views: Annotated[tuple[View, ...], Field(min_length=1), Distinct] = ("fc", "hofc")
+    views: Annotated[tuple[ViewName, ...], Field(min_length=1), Distinct] = ("fc", "hofc")
     n_screened: int | None = Field(default=300, ge=1)
     n_central: int | None = Field(default=None, ge=1)
     n_selected: int = Field(default=3, ge=1)
@@ -65,7 +66,7 @@ class Options(Frozen):
     repeats: int | None = Field(default=None, ge=1, le=999)
     leave_site_out: bool = False
     permutations: int = Field(default=0, ge=0, le=9999)
-    remove: Annotated[tuple[Confound, ...], Distinct] = ()
+    remove: Annotated[tuple[Covariate, ...], Distinct] = ()
     top_edges: int = Field(default=50, ge=1)
 
     @property

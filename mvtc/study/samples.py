@@ -1,6 +1,6 @@
 """What a method is given: training subjects with their diagnoses, and other subjects without."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
@@ -8,13 +8,13 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import numpy as np
 import pandas as pd
 
-from mvtc.arrays import Floats, Ints
-from mvtc.features import Connectomes, Instances
+from mvtc.arrays import Floats, Ints, NamedArrays
+from mvtc.features import Connectomes, Instances, InstanceSource, SeriesSource, Source, SourceView
+from mvtc.features.views import view_named
 from mvtc.study.groups import Group
 from mvtc.study.options import Options
 from mvtc.study.stopwatch import Stopwatch
 
-Imaging = Connectomes | Instances
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
@@ -24,12 +24,12 @@ class Study:
     """Everything to be validated. `subjects` has site, age, sex, motion, diagnosis and the index of the group."""
 
     subjects: pd.DataFrame
-    imaging: Imaging
+    sources: tuple[Source, ...]
     groups: tuple[Group, ...]
     options: Options
 
     def sample(self, rows: Ints) -> "Sample":
-        return Sample(self.subjects.iloc[rows].drop(columns="diagnosis"), self.imaging, rows)
+        return Sample(self.subjects.iloc[rows].drop(columns="diagnosis"), self.sources, rows)
 
     def training(self, rows: Ints, key: tuple[int, ...], stopwatch: Stopwatch | None = None) -> "Training":
         """`key` names the split, and seeds whatever is random in it."""
@@ -40,22 +40,32 @@ class Study:
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """Subjects without their diagnoses. They are these rows of `imaging`. `ready` gives any view that is at hand."""
+    """Subjects without their diagnoses. They are these rows of each source. `ready` gives any view at hand."""
 
     subjects: pd.DataFrame
-    imaging: Imaging
+    sources: tuple[Source, ...]
     rows: Ints
-    ready: Callable[[str], Floats | None] = lambda name: None
+    ready: Callable[[SourceView], Floats | None] = lambda wanted: None
 
-    @property
-    def connectomes(self) -> Connectomes:
-        assert isinstance(self.imaging, Connectomes)
-        return self.imaging
+    def connectomes(self, source: int) -> Connectomes:
+        series = self.sources[source]
+        assert isinstance(series, SeriesSource)
+        return series.connectomes
+
+    def views(self, names: Iterable[str]) -> list[SourceView]:
+        """These views of every source that has them."""
+        wanted = [view_named(name) for name in names]
+        return [
+            SourceView(place, view)
+            for place, source in enumerate(self.sources)
+            for view in wanted
+            if view in source.views
+        ]
 
     @property
     def instances(self) -> Instances:
-        assert isinstance(self.imaging, Instances)
-        return self.imaging
+        (source,) = (source for source in self.sources if isinstance(source, InstanceSource))
+        return source.instances
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,6 +78,7 @@ class Training:
     options: Options
     seed: tuple[int, ...]
     stopwatch: Stopwatch
+    learned: dict[str, NamedArrays] = field(default_factory=dict)
     memory: dict[Hashable, Any] = field(default_factory=dict)
 
     @cached_property
@@ -79,6 +90,12 @@ class Training:
     def tasks(self) -> Ints:
         """Each training subject's place in `trained_groups`."""
         return np.searchsorted(self.trained_groups, self.sample.subjects["group"].to_numpy())
+
+    def learn(self, name: str, fit: Callable[[], NamedArrays]) -> NamedArrays:
+        """A transformation of features, fitted once. It is stored with the models, and never fitted again."""
+        if name not in self.learned:
+            self.learned[name] = fit()
+        return self.learned[name]
 
     def random(self) -> np.random.Generator:
         """A fresh generator, so that no method's draws depend on which others run."""

@@ -8,7 +8,7 @@ from time import perf_counter
 
 import numpy as np
 
-from mvtc.arrays import Array
+from mvtc.arrays import Array, NamedArrays
 from mvtc.callbacks import OnProgress
 from mvtc.solvers.sparse import Penalty, Problem, algorithm_1, solve_path
 from mvtc.solvers.sparse.reference import REFERENCE_ITERATIONS
@@ -20,7 +20,6 @@ from mvtc.study.samples import Study, Training
 
 FEATURE_COUNTS = (300, 600, 900, 1200)
 OURS, PAPERS = "Our solver: splitting, all central tasks", "Algorithm 1: 50 iterations, one central task × their number"
-_DUALS = {"regmvmt": "regMVMT: dual form", "regmvmt-plus": "regMVMT+: dual form"}
 
 
 def _first_fold(study: Study, n_features: int | None) -> tuple[Training, Penalty]:
@@ -42,15 +41,15 @@ def _best_time(work: Callable[[], object]) -> float:
     return min(times)
 
 
-def training_times(n_features: int, study: Study, on_progress: OnProgress) -> dict[str, Array]:
+def training_times(n_features: int, study: Study, on_progress: OnProgress) -> NamedArrays:
     training, penalty = _first_fold(study, n_features)
     problem = sparse_problem(training)
     seconds = {OURS: _best_time(lambda: list(solve_path(problem, [penalty], np.arange(problem.n_tasks))))}
     seconds[PAPERS] = problem.n_tasks * _algorithm_1_trace(training, penalty, on_progress)[-1, 0]
-    for name, label in _DUALS.items():
-        method = all_methods()[name]
-        assert isinstance(method, Coregularised)
-        seconds[label] = _best_time(partial(method.weights, training, method.grid(training)[0]))
+    for method in all_methods().values():
+        if isinstance(method, Coregularised):
+            train = partial(method.weights, training, method.grid(training)[0])
+            seconds[f"{method.label}: dual form"] = _best_time(train)
     features = np.full(len(seconds), problem.X.shape[1])
     return {"solver": np.array(list(seconds)), "features": features, "seconds": np.array(list(seconds.values()))}
 
@@ -66,7 +65,7 @@ def _algorithm_1_trace(training: Training, penalty: Penalty, on_progress: OnProg
     return np.array(trace)
 
 
-def convergence(study: Study, on_progress: OnProgress) -> dict[str, Array]:
+def convergence(study: Study, on_progress: OnProgress) -> NamedArrays:
     """The first central task's distance from its optimum against time. Ours is stopped at ever finer tolerances."""
     training, penalty = _first_fold(study, FEATURE_COUNTS[1])
     problem, ours = sparse_problem(training), []

@@ -2,16 +2,17 @@
 
 import pandas as pd
 
-from mvtc.study.methods import BASELINE, all_methods
+from mvtc.study.methods import all_methods
 from mvtc.study.statistics import interval, lead
 
 
 def verdict(predictions: pd.DataFrame, method: str) -> str:
     """How a method does against the no-imaging baseline, or against chance if the run has none."""
-    ours, baseline = (predictions[predictions["method"] == name] for name in (method, BASELINE))
+    baselines = [name for name, known in all_methods().items() if not known.uses_imaging]
+    ours, baseline = predictions[predictions["method"] == method], predictions[predictions["method"].isin(baselines)]
     area = interval(ours, "auc")
     opening = f"{all_methods()[method].label} tells ASD from controls with an AUC of {area.value:.2f}"
-    if baseline.empty or method == BASELINE:
+    if baseline.empty or method in baselines:
         return f"{opening}, where 0.50 is chance; this run does not compare imaging with the no-imaging baseline."
     gain = lead(ours, baseline, "auc")
     if gain.low > 0:
@@ -27,6 +28,7 @@ def verdict(predictions: pd.DataFrame, method: str) -> str:
 
 
 def verdicts(predictions: pd.DataFrame) -> list[str]:
-    """The sentence for the run's first method, and for Kernel-MVMT if that is another."""
-    methods = list(predictions["method"].unique())
-    return [verdict(predictions, name) for name in methods if name in (methods[0], "kernel-mvmt")]
+    """The sentence for the run's first method, and for any headline method after it."""
+    first, *others = predictions["method"].unique()
+    headlines = [name for name in others if all_methods()[name].is_headline]
+    return [verdict(predictions, name) for name in (first, *headlines)]

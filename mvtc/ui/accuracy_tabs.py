@@ -6,14 +6,13 @@ import streamlit as st
 from mvtc.figures import accuracy as figures
 from mvtc.figures.tables import accuracy_table, p_text
 from mvtc.runs.results import Results
-from mvtc.study.methods import BASELINE, DEFAULT_METHODS, all_methods
+from mvtc.study.methods import all_methods, defaults_among, first_of_kind
+from mvtc.study.methods.sparse_mvtc import Ablation, Ensemble
 from mvtc.study.metrics import POOLED, metrics_table
 from mvtc.study.statistics import comparison, lead
 from mvtc.ui import state
 from mvtc.ui.charts import show_chart
 from mvtc.ui.elements import download_table, finished_runs, missing, run_title
-
-ENSEMBLE = "sparse-mvtc-e"
 
 
 def _label(method: str) -> str:
@@ -31,7 +30,7 @@ def _at(predictions: pd.DataFrame, site: str) -> pd.DataFrame:
 
 def _methods(results: Results) -> list[str]:
     methods = results.settings.methods
-    usual = [name for name in methods if name in DEFAULT_METHODS] or methods[:4]
+    usual = defaults_among(methods) or methods[:4]
     return st.multiselect("Methods", methods, usual, _label) or list(usual)
 
 
@@ -61,15 +60,14 @@ def tables(results: Results) -> None:
         notes.append("Published accuracies are those of Wang et al., on their own preprocessing.")
     elif results.is_papers_cohort:
         notes.append("Choose NYU or UM_1 to see the published figures beside ours.")
-    if "item2" in results.settings.methods:
-        notes.append("IteM² sees the test subjects' features, never their diagnoses; stratified folds flatter it.")
+    notes += filter(None, (all_methods()[name].caveat for name in results.settings.methods))
     st.caption(" ".join(notes))
     show_chart(figures.method_intervals(table), "accuracy", results.synthetic)
 
 
 def overview(results: Results) -> None:
     """For an audience: the default methods only, and counts of people."""
-    methods = [name for name in results.settings.methods if name in DEFAULT_METHODS] or results.settings.methods
+    methods = defaults_among(results.settings.methods) or results.settings.methods
     predictions = results.predictions[results.predictions["method"].isin(methods)]
     table = state.remembered(results, "overview", lambda: comparison(predictions, methods[0]))
     left, right = st.columns(2, gap="large")
@@ -104,6 +102,7 @@ def groups(results: Results) -> None:
 def parts(results: Results) -> None:
     """The paper's Figs. 4 and 2."""
     site, methods = _site(results), results.settings.methods
+    ensemble, ablation = first_of_kind(Ensemble, methods), first_of_kind(Ablation, methods)
     left, right = st.columns(2, gap="large")
 
     def variants(method: str) -> pd.DataFrame:
@@ -111,11 +110,11 @@ def parts(results: Results) -> None:
         return table[table["site"] == site]
 
     with left:
-        if ENSEMBLE in methods:
-            members = variants(ENSEMBLE)
+        if ensemble:
+            members = variants(ensemble.name)
             numbers = members["variant"].str.split().str[1].astype(int)
             members = members.assign(variant=[results.group_labels[number] for number in numbers])
-            whole = results.metrics[(results.metrics["method"] == ENSEMBLE) & (results.metrics["site"] == site)]
+            whole = results.metrics[(results.metrics["method"] == ensemble.name) & (results.metrics["site"] == site)]
             table = pd.concat([whole.drop(columns="method").assign(variant="The ensemble"), members])
             chart = figures.variant_bars(
                 table, "The ensemble", "Each central task against the ensemble", "Central task"
@@ -124,9 +123,9 @@ def parts(results: Results) -> None:
         else:
             st.info("Add Sparse-MVTC-E to a run to see its central tasks.")
     with right:
-        if "ablation" in methods:
+        if ablation:
             chart = figures.variant_bars(
-                variants("ablation"), "γ η θ", "Switching the three terms off", "Terms left on"
+                variants(ablation.name), "γ η θ", "Switching the three terms off", "Terms left on"
             )
             show_chart(chart, "ablation", results.synthetic)
         else:
@@ -205,7 +204,9 @@ def two_runs(results: Results) -> None:
             )
     if results.subjects["sha256"].equals(other.subjects["sha256"]):
         for method in (
-            name for name in results.settings.methods if name in other.settings.methods and name != BASELINE
+            name
+            for name in results.settings.methods
+            if name in other.settings.methods and all_methods()[name].uses_imaging
         ):
             first, second = (run.predictions[run.predictions["method"] == method] for run in (results, other))
             gain = lead(first, second, "auc")

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from mvtc.features import VIEW_NAMES
+from mvtc.features.views import view_named
 from mvtc.figures import edges as figures
 from mvtc.figures.drawing import Drawing
 from mvtc.figures.drawing_kinds import drawing_kinds
@@ -78,8 +78,9 @@ def _edge_details(results: Results, method: str, selected: pd.DataFrame) -> None
     edge = selected.iloc[0]
     st.subheader(plain(f"{edge['name1']} and {edge['name2'][0].lower()}{edge['name2'][1:]}"), anchor=False)
     st.write(
-        f"This {VIEW_NAMES[edge['view']]} connection is **{edge['direction']} in ASD** by {abs(edge['effect']):.2f} "
-        f"standard deviations, and the model picked it in {edge['frequency']:.0%} of its trainings. "
+        f"This {view_named(edge['view']).label} connection is **{edge['direction']} in ASD** "
+        f"by {abs(edge['effect']):.2f} standard deviations, "
+        f"and the model picked it in {edge['frequency']:.0%} of its trainings. "
         "As it was picked from thousands, a new cohort would probably show a smaller difference."
     )
     people = results.subjects.assign(

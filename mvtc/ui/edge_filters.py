@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from mvtc.features import VIEW_NAMES
+from mvtc.features.views import view_named
 from mvtc.runs.connections import connections
 from mvtc.runs.results import Results
 from mvtc.study.methods import all_methods
@@ -34,7 +34,7 @@ class EdgeChoice:
 
     def filters_in_words(self, results: Results) -> list[str]:
         words = [
-            self.view and VIEW_NAMES[self.view],
+            self.view and view_named(self.view).label,
             self.direction and f"{self.direction} in ASD",
             self.side and self.side.lower(),
             self.lobe and self.lobe.lower(),
@@ -78,7 +78,7 @@ def choose_edges(results: Results) -> EdgeChoice:
     places = iter(st.columns([14, 9.5, 11, 13, 14.5, 11, 13, 13], gap="xsmall"))
     regions = results.regions
     method = pick("Model", {name: all_methods()[name].label for name in results.edge_weights}, index=0)
-    views = {name: VIEW_NAMES[name] for name in dict.fromkeys(results.edge_weights[method][0].view.tolist())}
+    views = {name: view_named(name).label for name in dict.fromkeys(results.edge_weights[method][0].view.tolist())}
     st.session_state[key] = choice = EdgeChoice(
         method,
         count=pick(

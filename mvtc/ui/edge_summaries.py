@@ -93,7 +93,7 @@ def explore(results: Results, choice: EdgeChoice) -> None:
             sparse = results.settings.sparse
             added = {"gammas": gamma, "eta_ratios": float(ratio), "thetas": theta}
             grid = {name: sorted({*getattr(sparse, name)[:11], value}) for name, value in added.items()}
-            methods = ("sparse-mvtc-e", "default")
+            methods = ("default",)
             launch(
                 results.settings.changed(
                     preset="standard", sparse=dict(sparse) | grid, methods=methods, permutations=0

@@ -71,7 +71,7 @@ def choose_groups(cohort: Cohort) -> None:
         with compared:
             members = cohort.keep(assigned != NO_GROUP)
             used, tasks = np.unique(assigned[assigned != NO_GROUP], return_inverse=True)
-            similarities = group_similarities(members, tasks, settings.sparse.n_screened)
+            similarities = group_similarities(members, tasks, settings.sparse)
             names = [labels(groups)[index] for index in used]
             show_chart(figures.similarities(similarities, names), "similarities", cohort.synthetic)
             st.caption("Shown for the whole cohort. Each fold computes its own from its training subjects.")

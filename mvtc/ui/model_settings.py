@@ -5,8 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from mvtc.features import VIEW_NAMES
 from mvtc.features.confounds import COVARIATES
+from mvtc.features.sources import SeriesSource
+from mvtc.features.views import VIEWS, view_named
 from mvtc.study.methods import all_methods, methods_for
 from mvtc.ui import state
 
@@ -54,11 +55,11 @@ def choose_methods() -> None:
     methods = all_methods()
     st.multiselect(
         "Methods",
-        methods_for("connectivity"),
+        methods_for(SeriesSource),
         format_func=lambda name: methods[name].label,
         help="\n\n".join(
             f"**{method.label}**: {method.description}"
-            for method in map(methods.__getitem__, methods_for("connectivity"))
+            for method in map(methods.__getitem__, methods_for(SeriesSource))
         ),
         wrap=True,
         **state.setting("methods"),
@@ -135,9 +136,9 @@ def choose_details() -> None:
     }
     st.pills(
         "Views for Sparse-MVTC and the paper's comparison methods",
-        ["fc", "hofc", "tangent"],
+        [view.name for view in VIEWS],
         selection_mode="multi",
-        format_func=VIEW_NAMES.__getitem__,
+        format_func=lambda name: view_named(name).label,
         **state.setting("sparse.views"),
     )
     columns = st.columns(2)

@@ -7,6 +7,7 @@ import streamlit as st
 
 from mvtc.atlases.built_in import aal116
 from mvtc.errors import InputError
+from mvtc.features.views import FC
 from mvtc.figures.brain import brain
 from mvtc.figures.drawing import Drawing
 from mvtc.ui import state
@@ -17,7 +18,7 @@ from mvtc.ui.elements import finished_runs
 
 def preload() -> None:
     if not st.session_state.get(state.PRELOADED):
-        edge = pd.DataFrame({"view": ["fc"], "edge": 0, "region1": 0, "region2": 1, "value": 1.0})
+        edge = pd.DataFrame({"view": [FC.name], "edge": 0, "region1": 0, "region2": 1, "value": 1.0})
         rehearse(brain(Drawing(edge, aal116(), "")))
         st.session_state[state.PRELOADED] = True
     # A damaged run is reported by the pages that show it.

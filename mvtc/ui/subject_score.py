@@ -9,6 +9,7 @@ import streamlit as st
 from streamlit.typing import UploadedFile
 
 from mvtc.cohort import ASD, DIAGNOSIS_NAMES, SEX_NAMES
+from mvtc.features.views import view_named
 from mvtc.figures.drawing import Drawing
 from mvtc.figures.drawing_kinds import drawing_kinds
 from mvtc.figures.edges import score_among_others
@@ -107,7 +108,7 @@ def show_score(scored: Scored, opening: str) -> None:
     table = drawing.edges[["name1", "name2", "view", "value"]].set_axis(
         ["Region", "Partner", "View", "Adds to the score"], axis=1
     )
-    st.dataframe(table.assign(View=table["View"].str.upper()), hide_index=True)
+    st.dataframe(table.assign(View=[view_named(name).label for name in table["View"]]), hide_index=True)
 
     def personal_report() -> str:
         charts = [

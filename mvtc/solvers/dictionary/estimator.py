@@ -65,7 +65,7 @@ class BlockSparseSDL(BinaryClassifier):
         instances, present = _unpack(X)
         if np.shape(y) != (len(present),):
             raise InputError(f"Expected one label for each of {len(present)} subjects; got shape {np.shape(y)}.")
-        signs, owners = self._signs(np.asarray(y)), np.nonzero(present)[0]
+        signs = self._signs(np.asarray(y))
         self.n_features_in_ = instances.shape[1]
         if len(instances) >= self.n_features_in_:
             self.reduction_ = reduce_features(instances, self.n_dimensions)
@@ -75,9 +75,7 @@ class BlockSparseSDL(BinaryClassifier):
             self.reduction_ = replace(mixes, mean=instances.mean(axis=0), projection=centred.T @ mixes.projection)
 
         random = np.random.default_rng(self.random_state)
-        self._learned = learned = learn(
-            self.reduction_.transform(instances), signs[owners], owners, hyperparameters, random
-        )
+        self._learned = learned = learn(self.reduction_.transform(instances), present, signs, hyperparameters, random)
         if not learned.converged:
             warnings.warn(f"BS-SDL was still improving after {self.max_iterations} iterations.", ConvergenceWarning, 2)
         self.loadings_ = np.full((*present.shape, self.n_blocks, self.n_atoms), np.nan)
@@ -94,8 +92,8 @@ class BlockSparseSDL(BinaryClassifier):
         instances, present = _unpack(X)
         if instances.shape[1] != self.n_features_in_:
             raise InputError(f"Expected {self.n_features_in_} features; got {instances.shape[1]}.")
-        scaled = self.reduction_.transform(instances) / self._learned.scale
-        return subject_scores(scaled, present, self._learned.dictionary, self.lambda_g, self.lambda_d)
+        reduced, learned = self.reduction_.transform(instances), self._learned
+        return subject_scores(reduced, present, learned.dictionary, learned.scale, self.lambda_g, self.lambda_d)
 
 
 def _unpack(X: ArrayLike) -> tuple[Floats, Array]:

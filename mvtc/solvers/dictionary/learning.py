@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mvtc.arrays import Array, Floats, Ints
+from mvtc.arrays import Array, Floats
 from mvtc.solvers.dictionary.coding import Dictionary, encode
 from mvtc.solvers.dictionary.start import first_blocks
 from mvtc.solvers.dictionary.updates import hinge, update_atoms, weighted_svm
@@ -60,8 +60,12 @@ def update(
     return Dictionary(update_atoms(X, loadings, dictionary.atoms, n_sweeps), weights, intercepts)
 
 
-def learn(X: Floats, y: Array, owners: Ints, hyperparameters: Hyperparameters, random: np.random.Generator) -> Learned:
-    """Fit instances X (n_instances, n_dimensions), with their labels and the index of the subject that owns each."""
+def learn(
+    X: Floats, present: Array, labels: Array, hyperparameters: Hyperparameters, random: np.random.Generator
+) -> Learned:
+    """Fit the rows of X, which `present`, (n_subjects, n_instances), marks, to subjects' labels."""
+    owners = np.nonzero(present)[0]
+    y = labels[owners]
     shape = (hyperparameters.n_blocks, hyperparameters.n_atoms)
     atoms, clusters = first_blocks(X, y, owners, shape, random)
     loadings: Floats = (X @ atoms.mT).swapaxes(0, 1) * np.eye(hyperparameters.n_blocks)[clusters][:, :, None]
@@ -94,10 +98,13 @@ def energy_differences(X: Floats, dictionary: Dictionary, lambda_g: float, lambd
     return np.asarray(negative - positive)
 
 
-def subject_scores(X: Floats, present: Array, dictionary: Dictionary, lambda_g: float, lambda_d: float) -> Floats:
-    """Equation (6), for the scaled instances X that `present`, (n_subjects, n_instances), marks.
+def subject_scores(
+    X: Floats, present: Array, dictionary: Dictionary, scale: float, lambda_g: float, lambda_d: float
+) -> Floats:
+    """Equation (6), for the instances X that `present`, (n_subjects, n_instances), marks.
 
     A missing instance counts as the mean of its subject's others, so that all scores have one scale.
     """
-    sums = np.bincount(np.nonzero(present)[0], energy_differences(X, dictionary, lambda_g, lambda_d), len(present))
+    differences = energy_differences(X / scale, dictionary, lambda_g, lambda_d)
+    sums = np.bincount(np.nonzero(present)[0], differences, len(present))
     return np.asarray(sums * present.shape[1] / present.sum(axis=1))

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import qr
 
 from mvtc.arrays import Array, Floats, Ints
-from mvtc.solvers.ridge import ridge_solutions
+from mvtc.solvers.ridge import ridge_solution
 
 # Relative to an instance's squared length. Small, so that the direction ignores what varies within a subject.
 _RIDGE = 0.1
@@ -50,7 +50,7 @@ def first_blocks(
     """Atoms, and each instance's block. A block gets the direction that separates the labels, then its own."""
     n_blocks, n_atoms = shape
     gram = X.T @ X
-    direction = ridge_solutions(gram, (y - y.mean()) @ X, [_RIDGE * np.trace(gram) / len(X) + 1e-30])[0]
+    direction = ridge_solution(gram, (y - y.mean()) @ X, _RIDGE * np.trace(gram) / len(X) + 1e-30)
     direction /= np.linalg.norm(direction) or 1
     clusters = cluster_by_subspace(X, y, owners, n_blocks, random)
     # A small cluster may hold one label by chance. It joins the largest.

@@ -11,8 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from mvtc.arrays import Floats
 from mvtc.errors import InputError
 from mvtc.solvers.classifier import BinaryClassifier
-from mvtc.solvers.kernel_mvmt.model import ViewScaling, full_kernel, products, task_kernel
-from mvtc.solvers.ridge import ridge_solutions
+from mvtc.solvers.kernel_mvmt.model import Comparison, Kernel, KernelModel, ViewScaling
 
 
 class KernelMVMT(BinaryClassifier):
@@ -56,24 +55,21 @@ class KernelMVMT(BinaryClassifier):
             raise InputError(f"Expected a 'linear' or 'gaussian' kernel, and a positive ridge and width; got {self}.")
         self._cuts = np.cumsum(sizes)[:-1]
         self._scalings = [ViewScaling.fit(view, self.standardise) for view in np.split(data, self._cuts, axis=1)]
-        self._views, self._subjects = self._scaled(data), subjects
-        self.dual_coef_ = ridge_solutions(self._kernel(self._views, subjects), signs, [self.ridge])[0]
+        self._known, self._subjects = data.copy(), subjects
+        kernel = Kernel(
+            self._betas, (self.site_weight, self.age_sex_weight), self.width if self.kernel == "gaussian" else None
+        )
+        self._model = KernelModel.fit(kernel, self._comparison(data, subjects), signs, self.ridge)
+        self.dual_coef_ = self._model.duals
         return self
 
     def decision_function(self, X: ArrayLike, subjects: pd.DataFrame | None = None) -> Floats:
         """Scores, (n_subjects,), positive for `classes_[1]`."""
         check_is_fitted(self)
-        views = self._scaled(validate_data(self, X, reset=False, dtype=np.float64))
-        return np.asarray(self._kernel(views, subjects) @ self.dual_coef_)
+        return self._model.scores(self._comparison(validate_data(self, X, reset=False, dtype=np.float64), subjects))
 
-    def _scaled(self, data: Floats) -> list[Floats]:
-        return [s.transform(view) for s, view in zip(self._scalings, np.split(data, self._cuts, axis=1), strict=True)]
-
-    def _kernel(self, views: list[Floats], subjects: pd.DataFrame | None) -> Floats:
-        tasks: Floats = np.ones((1, 1))
-        if self._subjects is not None:
-            if subjects is None or len(subjects) != len(views[0]) or not {"site", "sex", "age"} <= set(subjects):
-                raise InputError(f"Expected `subjects` with site, sex and age for each of {len(views[0])} subjects.")
-            tasks = task_kernel(subjects, self._subjects, self.site_weight, self.age_sex_weight)
-        pairs = [products(new, known) for new, known in zip(views, self._views, strict=True)]
-        return full_kernel(pairs, self._betas, tasks, self.width if self.kernel == "gaussian" else None)
+    def _comparison(self, data: Floats, subjects: pd.DataFrame | None) -> Comparison:
+        if self._subjects is not None and (subjects is None or len(subjects) != len(data)):
+            raise InputError(f"Expected `subjects` with site, sex and age for each of {len(data)} subjects.")
+        views = zip(self._scalings, np.hsplit(data, self._cuts), np.hsplit(self._known, self._cuts), strict=True)
+        return Comparison([scaling.products(new, known) for scaling, new, known in views], subjects, self._subjects)

@@ -1,5 +1,8 @@
 """The selective ensemble of Sparse-MVTC-E: which central tasks' classifiers speak for each task."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
 
 from mvtc.arrays import Floats, Ints
@@ -51,6 +54,30 @@ def ensemble_shares(errors: Floats, counts: Floats, tasks: Ints, n_selected: int
     return shares
 
 
-def combine(shares: Floats, weights: Floats) -> Floats:
-    """The ensemble's own linear weights, (n_tasks, n_features)."""
-    return np.asarray(np.einsum("tc,ctd->td", shares, weights))
+class EnsembleModel(NamedTuple):
+    """Each task's `shares` of the members, (n_tasks, n_central), and the `weights` that they add up to."""
+
+    shares: Floats
+    weights: Floats
+
+
+def fit_ensemble(
+    X: Floats,
+    y: Ints,
+    tasks: Ints,
+    members: Floats,
+    rule: Callable[[Floats, Floats, Ints], Floats],
+    random: np.random.Generator,
+    held_out: Floats | None = None,
+) -> EnsembleModel:
+    """Combine members (n_central, n_tasks, n_features) by `rule(errors, counts, tasks)`, such as `ensemble_shares`.
+
+    Without their `held_out` scores, they are judged on a bootstrap sample of the training subjects.
+    """
+    if held_out is None:
+        scores = member_scores(X, np.eye(members.shape[1])[tasks], members)
+        counts = bootstrap_counts(tasks, random)
+    else:
+        scores, counts = held_out, np.ones(len(y))
+    shares = rule(scores - y, counts, tasks)
+    return EnsembleModel(shares, np.einsum("tc,ctd->td", shares, members))

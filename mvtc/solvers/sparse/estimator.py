@@ -1,6 +1,7 @@
 """Sparse-MVTC-E as a scikit-learn classifier."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +12,12 @@ from mvtc.arrays import Floats
 from mvtc.errors import InputError
 from mvtc.solvers.classifier import BinaryClassifier
 from mvtc.solvers.sparse import solve_mvtc
-from mvtc.solvers.sparse.ensemble import bootstrap_counts, choose_central_tasks, combine, ensemble_shares, member_scores
+from mvtc.solvers.sparse.ensemble import (
+    choose_central_tasks,
+    ensemble_shares,
+    fit_ensemble,
+    member_scores,
+)
 
 
 class SparseMVTCEnsemble(BinaryClassifier):
@@ -65,11 +71,8 @@ class SparseMVTCEnsemble(BinaryClassifier):
             [(self.gamma, self.eta, self.theta)],
             central_tasks=choose_central_tasks(numbers, self.n_central),
         )
-        members = self.fit_.weights[0]
-        errors = member_scores(features, np.eye(len(self.tasks_))[numbers], members) - signs
-        counts = bootstrap_counts(numbers, np.random.default_rng(self.random_state))
-        self.shares_ = ensemble_shares(errors, counts, numbers, self.n_selected)
-        self.coef_ = combine(self.shares_, members)
+        rule, random = partial(ensemble_shares, n_selected=self.n_selected), np.random.default_rng(self.random_state)
+        self.shares_, self.coef_ = fit_ensemble(features, signs, numbers, self.fit_.weights[0], rule, random)
         return self
 
     def decision_function(self, X: ArrayLike, tasks: ArrayLike | None = None) -> Floats:

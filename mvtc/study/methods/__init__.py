@@ -1,15 +1,15 @@
-"""The methods. Each module here lists its own in METHODS."""
+"""The methods. Each module here lists its own in METHODS, and nothing else knows their names."""
 
+from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
+from typing import TypeVar
 
+from mvtc.features import Source
 from mvtc.study.method import Method
-from mvtc.study.options import Analysis
 
-DEFAULT_METHODS = ("sparse-mvtc-e", "kernel-mvmt", "tangent-ridge", "covariates")
-DICTIONARY_METHOD = "bs-sdl"
-BASELINE = "covariates"
+Kind = TypeVar("Kind", bound=Method)
 
 
 @cache
@@ -20,6 +20,15 @@ def all_methods() -> dict[str, Method]:
     return {method.name: method for method in methods}
 
 
-def methods_for(analysis: Analysis) -> list[str]:
-    is_dictionary = analysis == "dictionary"
-    return [name for name, method in all_methods().items() if (method.analysis == "dictionary") == is_dictionary]
+def methods_for(source: type[Source]) -> list[str]:
+    return [name for name, method in all_methods().items() if method.takes is source]
+
+
+def defaults_among(names: Iterable[str]) -> list[str]:
+    return [name for name in names if all_methods()[name].is_default]
+
+
+def first_of_kind(kind: type[Kind], names: Iterable[str] | None = None) -> Kind | None:
+    """The first of these methods, or of all, that is of this class."""
+    methods = (all_methods()[name] for name in (all_methods() if names is None else names))
+    return next((method for method in methods if isinstance(method, kind)), None)

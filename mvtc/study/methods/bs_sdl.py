@@ -4,6 +4,7 @@ import numpy as np
 
 from mvtc.arrays import Floats, Ints
 from mvtc.features.projection import Reduction
+from mvtc.features.sources import InstanceSource
 from mvtc.solvers.dictionary import Dictionary, Hyperparameters, learn, subject_scores
 from mvtc.study.method import Method, Model, best_candidate
 from mvtc.study.options import DictionaryCandidate
@@ -27,9 +28,9 @@ def _reduced(training: Training, sample: Sample) -> Floats:
 
 def _learn(training: Training, candidate: DictionaryCandidate) -> Model:
     sample = training.sample
-    owners = np.nonzero(sample.instances.present[sample.rows])[0]
+    present = sample.instances.present[sample.rows]
     hyperparameters = Hyperparameters(**candidate.model_dump())
-    learned = learn(_reduced(training, sample), training.y[owners], owners, hyperparameters, training.random())
+    learned = learn(_reduced(training, sample), present, training.y, hyperparameters, training.random())
     return {
         **learned.dictionary._asdict(),
         "penalties": np.array([candidate.lambda_g, candidate.lambda_d]),
@@ -42,7 +43,7 @@ def _learn(training: Training, candidate: DictionaryCandidate) -> Model:
 
 
 class BlockSparse(Method):
-    analysis = "dictionary"
+    takes = InstanceSource
 
     def trial(self, training: Training, validation: Sample) -> Floats:
         models = (_learn(training, candidate) for candidate in training.options.dictionary.candidates)
@@ -57,8 +58,16 @@ class BlockSparse(Method):
 
     def score(self, training: Training, model: Model, sample: Sample) -> Floats:
         dictionary = Dictionary(*(model[name] for name in Dictionary._fields))
-        scaled = _reduced(training, sample) / model["scale"]
-        return subject_scores(scaled, sample.instances.present[sample.rows], dictionary, *model["penalties"])
+        X, present = _reduced(training, sample), sample.instances.present[sample.rows]
+        return subject_scores(X, present, dictionary, float(model["scale"]), *model["penalties"])
 
 
-METHODS = [BlockSparse("bs-sdl", "BS-SDL", "Supervised block-sparse dictionary learning on all instances.", 100)]
+BS_SDL = BlockSparse(
+    "bs-sdl",
+    "BS-SDL",
+    "Supervised block-sparse dictionary learning on all instances.",
+    100,
+    colour="#12948e",
+    is_default=True,
+)
+METHODS = [BS_SDL]

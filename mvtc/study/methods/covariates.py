@@ -6,20 +6,39 @@ import numpy as np
 
 from mvtc.arrays import Floats
 from mvtc.features.confounds import covariate_matrix
-from mvtc.solvers.ridge import ridge_solutions
-from mvtc.study.method import Candidate, TunedMethod
-from mvtc.study.samples import Sample, Training
+from mvtc.solvers.ridge import ridge_solution
+from mvtc.study.fold_features import centring
+from mvtc.study.method import Candidate, Model, TunedMethod
+from mvtc.study.samples import Sample, Training, shared
+
+
+@shared
+def _covariates(training: Training, sample: Sample) -> Floats:
+    return covariate_matrix(centring(training), sample.subjects)
 
 
 class Covariates(TunedMethod):
+    uses_imaging = False
+
     def grid(self, training: Training) -> Sequence[Candidate]:
         return [{"ridge": ridge} for ridge in (1.0, 10.0, 30.0)]
 
-    def predict(self, training: Training, sample: Sample, candidates: Sequence[Candidate]) -> Floats:
-        known, new = (covariate_matrix(training.sample.subjects, s.subjects) for s in (training.sample, sample))
-        base_rate = training.y.mean()
-        weights = ridge_solutions(known.T @ known, (training.y - base_rate) @ known, [s["ridge"] for s in candidates])
-        return np.asarray(weights @ new.T + base_rate)
+    def weights(self, training: Training, candidate: Candidate) -> Model:
+        X, base_rate = _covariates(training, training.sample), training.y.mean()
+        weights = ridge_solution(X.T @ X, (training.y - base_rate) @ X, candidate["ridge"])
+        return {"weights": weights, "intercept": np.array(base_rate)}
+
+    def score(self, training: Training, model: Model, sample: Sample) -> Floats:
+        return np.asarray(_covariates(training, sample) @ model["weights"] + model["intercept"])
 
 
-METHODS = [Covariates("covariates", "No imaging", "Ridge regression on age, sex, site and head motion alone.", 4)]
+METHODS = [
+    Covariates(
+        "covariates",
+        "No imaging",
+        "Ridge regression on age, sex, site and head motion alone.",
+        4,
+        colour="#8a8f98",
+        is_default=True,
+    )
+]

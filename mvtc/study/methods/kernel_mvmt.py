@@ -1,16 +1,17 @@
 """Kernel-MVMT in the evaluation loop, on all edges of three views."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from mvtc.arrays import Floats
-from mvtc.solvers.kernel_mvmt.model import ViewProducts, ViewScaling, full_kernel, products, task_kernel
-from mvtc.solvers.ridge import ridge_solutions
+from mvtc.arrays import Floats, NamedArrays
+from mvtc.features.sources import SourceView
+from mvtc.solvers.kernel_mvmt.model import AGE_WIDTH, OFFSETS, Comparison, Kernel, KernelModel, ViewScaling
 from mvtc.study.fold_features import view
-from mvtc.study.method import Candidate, Contributions, EdgeWeights, Model, TunedMethod, candidate_of
+from mvtc.study.method import Candidate, Contributions, EdgeWeights, Model, TunedMethod
 from mvtc.study.samples import Sample, Training, shared
 
 # Each view, and whether its edges are z-scored.
@@ -21,86 +22,111 @@ _TASK_WEIGHTS = ([0.5, 0.5], [0.5, 0.1])
 _N_STORED = 1000
 
 
-@shared
-def _scaling(training: Training, name: str) -> ViewScaling:
-    return ViewScaling.fit(view(training, training.sample, name), _VIEWS[name])
+class Term(NamedTuple):
+    """One view in the sum of kernels."""
+
+    wanted: SourceView
+    is_standardised: bool
 
 
-def _scaled(training: Training, sample: Sample, name: str) -> Floats:
-    return _scaling(training, name).transform(view(training, sample, name))
+def _terms(training: Training, candidate: Candidate) -> tuple[Term, ...]:
+    is_standardised = dict(zip(candidate["views"], candidate["standardised"], strict=True))
+    views = training.sample.views(candidate["views"])
+    return tuple(Term(wanted, bool(is_standardised[wanted.view.name])) for wanted in views)
 
 
-@shared
-def _products(training: Training, sample: Sample) -> list[ViewProducts]:
-    known = (_scaled(training, training.sample, name) for name in _VIEWS)
-    return [
-        products(rows if sample is training.sample else _scaled(training, sample, name), rows)
-        for name, rows in zip(_VIEWS, known, strict=True)
-    ]
-
-
-@shared
-def _tasks(training: Training, sample: Sample, site_weight: float, age_sex_weight: float) -> Floats:
-    return task_kernel(sample.subjects, training.sample.subjects, site_weight, age_sex_weight)
-
-
-def _kernel(training: Training, sample: Sample, candidate: Candidate) -> Floats:
-    tasks = _tasks(training, sample, *candidate["task_weights"])
-    return full_kernel(_products(training, sample), candidate["view_weights"], tasks, candidate.get("width"))
-
-
-def _duals(training: Training, candidate: Candidate) -> Floats:
-    return np.asarray(
-        ridge_solutions(_kernel(training, training.sample, candidate), training.y, [candidate["ridge"]])[0]
+def _kernel(training: Training, candidate: Candidate) -> Kernel:
+    """Sources count alike."""
+    n_sources = len(training.sample.sources)
+    view_weights = np.tile(candidate["view_weights"], n_sources) / n_sources
+    width = float(candidate["width"]) if "width" in candidate else None
+    return Kernel(
+        view_weights.tolist(), candidate["task_weights"], width, candidate["offsets"], float(candidate["age_width"])
     )
+
+
+def _scaling(training: Training, term: Term) -> ViewScaling:
+    def fit() -> NamedArrays:
+        return vars(ViewScaling.fit(view(training, training.sample, term.wanted), term.is_standardised))
+
+    name = "z-scores" if term.is_standardised else "centring"
+    return ViewScaling(**training.learn(f"{name}/{term.wanted.key}", fit))
+
+
+@shared
+def _comparison(training: Training, sample: Sample, terms: tuple[Term, ...]) -> Comparison:
+    known, products = training.sample, []
+    for term in terms:
+        new = None if sample is known else view(training, sample, term.wanted)
+        products.append(_scaling(training, term).products(new, view(training, known, term.wanted)))
+    return Comparison(products, sample.subjects, known.subjects)
 
 
 @dataclass(frozen=True)
 class KernelMethod(TunedMethod):
     shapes: tuple[Candidate, ...]
+    format_1_constants: ClassVar[Candidate] = {
+        "views": ["shrunk", "fc", "hofc"],
+        "standardised": [False, True, True],
+        "offsets": [0.05, 0.1],
+        "age_width": 0.18,
+    }
 
     def grid(self, training: Training) -> Sequence[Candidate]:
+        fixed = {
+            "views": list(_VIEWS),
+            "standardised": list(_VIEWS.values()),
+            "offsets": OFFSETS,
+            "age_width": AGE_WIDTH,
+        }
         choices = product(_VIEW_WEIGHTS, _TASK_WEIGHTS, self.shapes)
-        return [{"view_weights": views, "task_weights": tasks, **shape} for views, tasks, shape in choices]
+        return [{**fixed, "view_weights": views, "task_weights": tasks, **shape} for views, tasks, shape in choices]
 
-    def predict(self, training: Training, sample: Sample, candidates: Sequence[Candidate]) -> Floats:
-        return np.array(
-            [_kernel(training, sample, candidate) @ _duals(training, candidate) for candidate in candidates]
-        )
+    def weights(self, training: Training, candidate: Candidate) -> Model:
+        among_known = _comparison(training, training.sample, _terms(training, candidate))
+        return {
+            "duals": KernelModel.fit(_kernel(training, candidate), among_known, training.y, candidate["ridge"]).duals
+        }
+
+    def score(self, training: Training, model: Model, sample: Sample) -> Floats:
+        fitted = KernelModel(_kernel(training, model), model["duals"])
+        return fitted.scores(_comparison(training, sample, _terms(training, model)))
+
+    def kept_views(self, training: Training, model: Model) -> list[SourceView]:
+        return [term.wanted for term in _terms(training, model)]
 
 
 class LinearKernelMethod(KernelMethod):
-    def _weights(self, training: Training, candidate: Candidate, tasks: Floats) -> list[Floats]:
+    def _tasks(self, training: Training, model: Model, sample: Sample) -> Floats:
+        return _comparison(training, sample, _terms(training, model)).tasks(_kernel(training, model))
+
+    def _on_edges(self, training: Training, model: Model, tasks: Floats) -> Iterator[tuple[Term, Floats]]:
         """Each view's weights on its scaled edges, for rows of the task kernel."""
-        mixes = (tasks * _duals(training, candidate)).astype(np.float32)
-        pairs = zip(_VIEWS, candidate["view_weights"], strict=True)
-        return [
-            _scaling(training, name).combine(beta * mixes, view(training, training.sample, name))
-            for name, beta in pairs
-        ]
+        mixes = (tasks * model["duals"]).astype(np.float32)
+        for term, beta in zip(_terms(training, model), _kernel(training, model).view_weights, strict=True):
+            yield term, _scaling(training, term).combine(beta * mixes, view(training, training.sample, term.wanted))
 
     def edge_weights(self, training: Training, model: Model) -> EdgeWeights:
         """A group's weights are the mean of its members', per standard deviation of the edge."""
-        candidate = candidate_of(model)
         members = training.sample.subjects["group"].to_numpy() == np.arange(len(training.groups))[:, None]
         shares = members / np.maximum(members.sum(axis=1, keepdims=True), 1)
-        tasks = shares @ _tasks(training, training.sample, *candidate["task_weights"])
+        tasks = shares @ self._tasks(training, model, training.sample)
         names, edges, kept = [], [], []
-        for name, scaled_weights in zip(_VIEWS, self._weights(training, candidate, tasks), strict=True):
-            weights = scaled_weights * _scaling(training, name).deviation
-            edges.append(np.argsort(-np.abs(weights).max(axis=0))[:_N_STORED])
-            names += [name] * len(edges[-1])
-            kept.append(weights[:, edges[-1]])
+        for term, scaled_weights in self._on_edges(training, model, tasks):
+            weights = scaled_weights * _scaling(training, term).deviation
+            heaviest = np.argsort(-np.abs(weights).max(axis=0))[:_N_STORED]
+            names += [term.wanted.view.name] * len(heaviest)
+            edges.append(heaviest)
+            kept.append(weights[:, heaviest])
         return EdgeWeights(np.array(names), np.concatenate(edges), np.hstack(kept))
 
     def contributions(self, training: Training, model: Model, sample: Sample) -> Contributions:
-        candidate = candidate_of(model)
-        weights = self._weights(training, candidate, _tasks(training, sample, *candidate["task_weights"]))
-        parts = [w * _scaled(training, sample, name) for name, w in zip(_VIEWS, weights, strict=True)]
-        n_edges = parts[0].shape[1]
-        return Contributions(
-            np.repeat(list(_VIEWS), n_edges), np.tile(np.arange(n_edges), len(_VIEWS)), np.hstack(parts)
-        )
+        names, edges, parts = [], [], []
+        for term, weights in self._on_edges(training, model, self._tasks(training, model, sample)):
+            names.append(np.full(weights.shape[1], term.wanted.view.name))
+            edges.append(np.arange(weights.shape[1]))
+            parts.append(weights * _scaling(training, term).transform(view(training, sample, term.wanted)))
+        return Contributions(np.concatenate(names), np.concatenate(edges), np.hstack(parts))
 
 
 METHODS = [
@@ -110,6 +136,9 @@ METHODS = [
         "All edges of three views; subjects of like site, sex and age share most.",
         1,
         ({"ridge": 0.3}, {"ridge": 0.1}, {"ridge": 1.0}),
+        colour="#ddb310",
+        is_default=True,
+        is_headline=True,
     ),
     KernelMethod(
         "kernel-mvmt-gaussian",
@@ -117,5 +146,6 @@ METHODS = [
         "Its non-linear form.",
         2,
         ({"width": 1.0, "ridge": 0.05}, {"width": 1.0, "ridge": 0.3}, {"width": 3.0, "ridge": 0.02}),
+        colour="#8e6bd8",
     ),
 ]

@@ -7,30 +7,33 @@ from itertools import product
 import numpy as np
 
 from mvtc.arrays import Floats
+from mvtc.features.sources import SourceView
 from mvtc.solvers.multitask import item2, mtmfjl, regmvmt
 from mvtc.solvers.sparse.ensemble import member_scores
-from mvtc.study.fold_features import screened, split_views, task_shares
-from mvtc.study.method import Candidate, TunedMethod
+from mvtc.study.fold_features import screened, screened_views, split_views, task_shares
+from mvtc.study.method import Candidate, Model, TunedMethod
+from mvtc.study.options import Options
 from mvtc.study.samples import Sample, Training
 
 
-def _scores(training: Training, sample: Sample, weights: Sequence[Floats]) -> Floats:
-    return member_scores(screened(training, sample), task_shares(training, sample), np.array(weights))
+class WeightsByGroup(TunedMethod):
+    """A method whose model is a row of `weights` for each group."""
+
+    def score(self, training: Training, model: Model, sample: Sample) -> Floats:
+        X, shares = screened(training, sample), task_shares(training, sample)
+        return np.asarray(member_scores(X, shares, model["weights"][None])[0])
 
 
-class JointFeatures(TunedMethod):
+class JointFeatures(WeightsByGroup):
     def grid(self, training: Training) -> Sequence[Candidate]:
         return [{"gamma": gamma, "beta": beta} for gamma, beta in product((100.0, 1000.0), (1000.0, 5000.0))]
 
-    def predict(self, training: Training, sample: Sample, candidates: Sequence[Candidate]) -> Floats:
-        X = screened(training, training.sample)
-        return _scores(
-            training, sample, [mtmfjl(X, training.y, training.tasks, **candidate) for candidate in candidates]
-        )
+    def weights(self, training: Training, candidate: Candidate) -> Model:
+        return {"weights": mtmfjl(screened(training, training.sample), training.y, training.tasks, **candidate)}
 
 
 @dataclass(frozen=True)
-class Coregularised(TunedMethod):
+class Coregularised(WeightsByGroup):
     learn_relations: bool
 
     def grid(self, training: Training) -> Sequence[Candidate]:
@@ -38,37 +41,75 @@ class Coregularised(TunedMethod):
         choices = product((10.0, 100.0), (0.01,) if self.learn_relations else (0.01, 0.3), gammas)
         return [{"ridge": ridge, "agreement": agreement, "gamma": gamma} for ridge, agreement, gamma in choices]
 
-    def weights(self, training: Training, candidate: Candidate) -> Floats:
+    def weights(self, training: Training, candidate: Candidate) -> Model:
         views = split_views(training, screened(training, training.sample))
-        return regmvmt(views, training.y, training.tasks, **candidate, learn_relations=self.learn_relations)
-
-    def predict(self, training: Training, sample: Sample, candidates: Sequence[Candidate]) -> Floats:
-        return _scores(training, sample, [self.weights(training, candidate) for candidate in candidates])
+        return {
+            "weights": regmvmt(views, training.y, training.tasks, **candidate, learn_relations=self.learn_relations)
+        }
 
 
 class Transductive(TunedMethod):
+    """It has no weights: each scoring spreads the training subjects' labels over a graph that holds the new ones."""
+
+    caveat = "IteM² sees the test subjects' features, never their diagnoses; stratified folds flatter it."
+
     def grid(self, training: Training) -> Sequence[Candidate]:
         return [
             {"fidelity": fidelity, "coupling": coupling} for fidelity, coupling in product((0.01, 1.0), (1.0, 0.03))
         ]
 
-    def predict(self, training: Training, sample: Sample, candidates: Sequence[Candidate]) -> Floats:
+    def weights(self, training: Training, candidate: Candidate) -> Model:
+        control_shares = np.bincount(training.tasks, training.y < 0) / np.bincount(training.tasks)
+        return {"labels": training.y, "control_shares": control_shares}
+
+    def score(self, training: Training, model: Model, sample: Sample) -> Floats:
         X = np.vstack([screened(training, training.sample), screened(training, sample)])
         # Its graphs need non-negative features: each z-score's positive and negative parts.
         views = [np.maximum(np.hstack([view, -view]), 0) for view in split_views(training, X)]
         tasks = np.r_[training.tasks, task_shares(training, sample).argmax(axis=1)]
-        y = np.r_[training.y, np.zeros(len(sample.rows))]
-        scores = np.array([item2(views, y, tasks, **candidate) for candidate in candidates])
-        for task in np.unique(tasks):
-            own = scores[:, tasks == task]
-            cut = np.quantile(own, (training.y[training.tasks == task] < 0).mean(), axis=1, keepdims=True)
-            scores[:, tasks == task] = (own - cut) / (own.std(axis=1, keepdims=True) + 1e-30)
-        return scores[:, len(training.y) :]
+        y = np.r_[model["labels"], np.zeros(len(sample.rows))]
+        scores = item2(views, y, tasks, float(model["fidelity"]), float(model["coupling"]))
+        for task, share in enumerate(model["control_shares"]):
+            own = scores[tasks == task]
+            scores[tasks == task] = (own - np.quantile(own, share)) / (own.std() + 1e-30)
+        return scores[len(training.tasks) :]
+
+    def kept_views(self, training: Training, model: Model) -> list[SourceView]:
+        return screened_views(training)
+
+    def account(self, options: Options, n_groups: int) -> str:
+        return "Unlike the others, IteM² also sees the test subjects' features."
 
 
 METHODS = [
-    JointFeatures("mtmfjl", "MTMFJL", "A shared model, plus each group's own in jointly learned features.", 40),
-    Transductive("item2", "IteM²", "Label propagation. It sees the test subjects' features, never their labels.", 41),
-    Coregularised("regmvmt", "regMVMT", "Ridge regression in which views agree and all groups are alike.", 42, False),
-    Coregularised("regmvmt-plus", "regMVMT+", "The same, with the relations between groups learned.", 43, True),
+    JointFeatures(
+        "mtmfjl",
+        "MTMFJL",
+        "A shared model, plus each group's own in jointly learned features.",
+        40,
+        published=(0.656, 0.637, 0.604, 0.595),
+    ),
+    Transductive(
+        "item2",
+        "IteM²",
+        "Label propagation. It sees the test subjects' features, never their labels.",
+        41,
+        published=(0.557, 0.558, 0.572, 0.557),
+    ),
+    Coregularised(
+        "regmvmt",
+        "regMVMT",
+        "Ridge regression in which views agree and all groups are alike.",
+        42,
+        learn_relations=False,
+        published=(0.593, 0.591, 0.594, 0.576),
+    ),
+    Coregularised(
+        "regmvmt-plus",
+        "regMVMT+",
+        "The same, with the relations between groups learned.",
+        43,
+        learn_relations=True,
+        published=(0.612, 0.609, 0.604, 0.587),
+    ),
 ]

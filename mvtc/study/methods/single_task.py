@@ -1,40 +1,58 @@
 """CSVC, M2SVC and random forests, each trained by group (-S), on everyone (-J), or by group with a vote (-E)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from mvtc.arrays import Array, Floats
-from mvtc.solvers.forest import forest_scores
-from mvtc.solvers.svm import svm_scores
-from mvtc.study.fold_features import screened, task_shares, view_kernels
-from mvtc.study.method import Candidate, TunedMethod
+from mvtc.solvers.forest import Trees, grow_forest
+from mvtc.solvers.svm import fit_svm
+from mvtc.study.fold_features import screen, screened, screened_views, split_views, task_shares
+from mvtc.study.method import Candidate, Model, TunedMethod
 from mvtc.study.samples import Sample, Training, shared
 
 # For kernels with a mean diagonal of 1.
 _COSTS = (0.6, 0.15, 4.0)
 _MIX_STEPS = 10
-_TREES_FOR_ALL, _TREES_FOR_A_GROUP = 100, 50
-
-
-def _svm(training: Training, sample: Sample, rows: Array, cost: float, mix: Sequence[float]) -> Floats:
-    known, new = (_mixed_kernel(training, who, mix) for who in (training.sample, sample))
-    return svm_scores(known[np.ix_(rows, rows)], training.y[rows], new[:, rows], cost)
 
 
 @shared
-def _mixed_kernel(training: Training, sample: Sample, mix: Sequence[float]) -> Floats:
-    sizes = np.einsum("vii->v", view_kernels(training, training.sample)) / len(training.y)
-    return np.tensordot(np.array(mix) / np.maximum(sizes, 1e-30), view_kernels(training, sample), 1)
+def _view_kernels(training: Training) -> tuple[Floats, Floats]:
+    """Each screened view's kernel, (n_views, n_subjects, n_subjects), and its mean diagonal."""
+    kernels = np.array([X @ X.T for X in split_views(training, screened(training, training.sample))])
+    return kernels, np.maximum(np.einsum("vii->v", kernels) / len(training.y), 1e-30)
 
 
-def _forest(training: Training, sample: Sample, rows: Array, max_features: str) -> Floats:
-    n_trees = _TREES_FOR_ALL if rows.all() else _TREES_FOR_A_GROUP
-    X, new = screened(training, training.sample), screened(training, sample)
-    return forest_scores(X[rows], training.y[rows], new, n_trees, max_features, training.random())
+def _fit_svms(training: Training, subsets: Array, cost: float, mix: Sequence[float]) -> Model:
+    kernels, sizes = _view_kernels(training)
+    factors = np.array(mix) / sizes
+    kernel = np.tensordot(factors, kernels, 1)
+    duals, intercepts = np.zeros(subsets.shape), np.zeros(len(subsets))
+    for number, rows in enumerate(subsets):
+        duals[number, rows], intercepts[number] = fit_svm(kernel[np.ix_(rows, rows)], training.y[rows], cost)
+    weights = duals @ screened(training, training.sample) * factors[screen(training).view]
+    return {"weights": weights, "intercepts": intercepts}
+
+
+def _svm_scores(model: Model, X: Floats) -> Floats:
+    return np.asarray(model["weights"] @ X.T + model["intercepts"][:, None])
+
+
+def _fit_forests(
+    training: Training, subsets: Array, max_features: str, trees_for_all: int, trees_for_a_group: int
+) -> Model:
+    n_trees = trees_for_all if len(subsets) == 1 else trees_for_a_group
+    X = screened(training, training.sample)
+    forests = [grow_forest(X[rows], training.y[rows], n_trees, max_features, training.random()) for rows in subsets]
+    return {"n_forests": np.array(len(forests)), **Trees.joined(forests)._asdict()}
+
+
+def _forest_scores(model: Model, X: Floats) -> Floats:
+    votes = Trees(*(model[name] for name in Trees._fields)).votes(X)
+    return np.asarray(votes.reshape(model["n_forests"], -1, len(X)).mean(axis=1))
 
 
 def _concatenated(n_views: int) -> list[Candidate]:
@@ -47,19 +65,28 @@ def _mixed(n_views: int) -> list[Candidate]:
     return [{"cost": cost, "mix": [step / _MIX_STEPS for step in mix]} for mix in evenest_first for cost in _COSTS]
 
 
+def _forests(n_views: int) -> list[Candidate]:
+    return [{"max_features": rule, "trees_for_all": 100, "trees_for_a_group": 50} for rule in ("sqrt", "log2")]
+
+
 class Learner(NamedTuple):
+    """`fit` trains one classifier on each subset of the subjects, and `scores` gives (n_subsets, n_subjects)."""
+
     label: str
     description: str
-    scores: Callable[..., Floats]
+    colour: str
     grid: Callable[[int], list[Candidate]]
+    fit: Callable[..., Model]
+    scores: Callable[[Model, Floats], Floats]
 
 
 @shared
-def _by_group(training: Training, /, sample: Sample, scores: Callable[..., Floats], **candidate: Any) -> Floats:
-    """Every group's classifier on every subject, (n_tasks, n_subjects)."""
-    return np.array(
-        [scores(training, sample, training.tasks == task, **candidate) for task in np.unique(training.tasks)]
+def _fit(training: Training, /, fit: Callable[..., Model], is_joint: bool, **candidate: Any) -> Model:
+    """The schemes S and E share their classifiers."""
+    subsets = (
+        np.ones((1, len(training.y)), dtype=bool) if is_joint else np.unique(training.tasks)[:, None] == training.tasks
     )
+    return fit(training, subsets, **candidate)
 
 
 @dataclass(frozen=True)
@@ -69,36 +96,55 @@ class SingleTask(TunedMethod):
     holds_gil = True
 
     def grid(self, training: Training) -> Sequence[Candidate]:
-        return self.learner.grid(len(training.options.sparse.views))
+        return self.learner.grid(len(screened_views(training)))
 
-    def predict(self, training: Training, sample: Sample, candidates: Sequence[Candidate]) -> Floats:
-        hashable = [
-            {k: tuple(v) if isinstance(v, list) else v for k, v in candidate.items()} for candidate in candidates
-        ]
+    def weights(self, training: Training, candidate: Candidate) -> Model:
+        hashable = {name: tuple(value) if isinstance(value, list) else value for name, value in candidate.items()}
+        return _fit(training, self.learner.fit, self.scheme == "J", **hashable)
+
+    def score(self, training: Training, model: Model, sample: Sample) -> Floats:
+        scores = self.learner.scores(model, screened(training, sample))
         if self.scheme == "J":
-            everyone = np.ones(len(training.y), dtype=bool)
-            return np.array([self.learner.scores(training, sample, everyone, **candidate) for candidate in hashable])
-        scores = np.array([_by_group(training, sample, self.learner.scores, **candidate) for candidate in hashable])
+            return np.asarray(scores[0])
         if self.scheme == "S":
-            return np.asarray((scores * task_shares(training, sample).T).sum(axis=1))
-        return np.asarray(np.sign(scores).mean(axis=1))
+            return np.asarray((scores * task_shares(training, sample).T).sum(axis=0))
+        return np.asarray(np.sign(scores).mean(axis=0))
+
+
+class Forests(SingleTask):
+    format_1_constants: ClassVar[Candidate] = {"trees_for_all": 100, "trees_for_a_group": 50}
 
 
 _LEARNERS = [
-    Learner("CSVC", "A linear SVM on the concatenated views", _svm, _concatenated),
-    Learner("M2SVC", "An SVM on a tuned mix of the views' kernels", _svm, _mixed),
-    Learner("RF", "A random forest", _forest, lambda n_views: [{"max_features": "sqrt"}, {"max_features": "log2"}]),
+    (
+        SingleTask,
+        Learner("CSVC", "A linear SVM on the concatenated views", "#9a6a43", _concatenated, _fit_svms, _svm_scores),
+    ),
+    (
+        SingleTask,
+        Learner("M2SVC", "An SVM on a tuned mix of the views' kernels", "#882255", _mixed, _fit_svms, _svm_scores),
+    ),
+    (Forests, Learner("RF", "A random forest", "#6f8f3a", _forests, _fit_forests, _forest_scores)),
 ]
 _SCHEMES = {"S": "for each group alone", "J": "for all groups together", "E": "for each group, and all of them vote"}
+_PUBLISHED = {
+    "csvc-s": (0.607, 0.587, 0.552, 0.526),
+    "csvc-j": (0.683, 0.662, 0.661, 0.653),
+    "csvc-e": (0.600, 0.538, 0.564, 0.515),
+    "m2svc-s": (0.596, 0.572, 0.605, 0.593),
+    "m2svc-j": (0.675, 0.661, 0.619, 0.615),
+    "m2svc-e": (0.603, 0.538, 0.562, 0.512),
+    "rf-s": (0.584, 0.568, 0.597, 0.579),
+    "rf-j": (0.650, 0.630, 0.633, 0.627),
+    "rf-e": (0.577, 0.519, 0.582, 0.547),
+}
 
-METHODS = [
-    SingleTask(
-        f"{learner.label}-{scheme}".lower(),
-        f"{learner.label}-{scheme}",
-        f"{learner.description}, {use}.",
-        order,
-        learner,
-        scheme,
-    )
-    for order, (learner, (scheme, use)) in enumerate(product(_LEARNERS, _SCHEMES.items()), 20)
-]
+
+def _methods() -> Iterator[SingleTask]:
+    for order, ((kind, learner), scheme) in enumerate(product(_LEARNERS, _SCHEMES), 20):
+        label, description = f"{learner.label}-{scheme}", f"{learner.description}, {_SCHEMES[scheme]}."
+        name = label.lower()
+        yield kind(name, label, description, order, learner, scheme, colour=learner.colour, published=_PUBLISHED[name])
+
+
+METHODS = list(_methods())

@@ -2,17 +2,28 @@
 
 from abc import abstractmethod
 from dataclasses import fields
+from functools import partial
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
-from mvtc.arrays import Floats, Ints
+from mvtc.arrays import Array, Floats, Ints
 from mvtc.features import Screen
+from mvtc.features.sources import SourceView
+from mvtc.features.views import view_named
 from mvtc.solvers.sparse import Penalty, Problem, Solution, solve_path
-from mvtc.solvers.sparse.ensemble import bootstrap_counts, choose_central_tasks, combine, ensemble_shares, member_scores
+from mvtc.solvers.sparse.ensemble import (
+    choose_central_tasks,
+    ensemble_shares,
+    fit_ensemble,
+    member_scores,
+)
 from mvtc.study.fold_features import screen, screened, screened_views, task_shares, view
 from mvtc.study.method import Contributions, EdgeWeights, Method, Model, best_candidate
+from mvtc.study.options import Options
 from mvtc.study.samples import Sample, Training, shared
+from mvtc.words import listed
 
 
 @shared
@@ -45,9 +56,22 @@ def _grid_scores(training: Training, validation: Sample) -> Floats:
     return scores
 
 
+def _view_names(training: Training, model: Model) -> Array:
+    """Each screened feature's view."""
+    names = np.array([wanted.view.name for wanted in screened_views(training)])
+    return np.asarray(names[model["view"]])
+
+
+class Members(NamedTuple):
+    """The groups that an ensemble's members are centred on, and their shares of each subject's score."""
+
+    groups: Ints
+    shares: Floats
+
+
 class SparseMethod(Method):
     @abstractmethod
-    def shares(self, training: Training, errors: Floats, counts: Floats) -> Floats:
+    def shares(self, training: Training, errors: Floats, counts: Floats, tasks: Ints) -> Floats:
         """Each task's weights on the central tasks' classifiers, (n_tasks, n_central)."""
 
     def trial(self, training: Training, validation: Sample) -> Floats:
@@ -69,20 +93,14 @@ class SparseMethod(Method):
     ) -> Model:
         """Without `held_out` scores, the members are weighed on a bootstrap sample of the training subjects."""
         members = members or _solve(training, penalty)
-        if held_out is None:
-            X = screened(training, training.sample)
-            scores = member_scores(X, task_shares(training, training.sample), members.weights)
-            counts = bootstrap_counts(training.tasks, training.random())
-        else:
-            scores, counts = held_out, np.ones(len(training.y))
-        shares = self.shares(training, scores - training.y, counts)
-        kept = screen(training)
+        X, rule = screened(training, training.sample), partial(self.shares, training)
+        ensemble = fit_ensemble(X, training.y, training.tasks, members.weights, rule, training.random(), held_out)
         return {
             "penalty": np.array(penalty),
             "central_groups": training.trained_groups[_centrals(training)],
-            "shares": shares,
-            "weights": combine(shares, members.weights).astype(np.float32),
-            **vars(kept),
+            "shares": ensemble.shares,
+            "weights": ensemble.weights.astype(np.float32),
+            **vars(screen(training)),
             "gap": members.gap,
             "n_iterations": members.n_iterations,
             "converged": members.converged,
@@ -92,21 +110,40 @@ class SparseMethod(Method):
         return np.asarray(self.contributions(training, model, sample).values.sum(axis=1))
 
     def contributions(self, training: Training, model: Model, sample: Sample) -> Contributions:
-        names, kept = screened_views(training), Screen(*(model[field.name] for field in fields(Screen)))
-        X = kept.transform([view(training, sample, name) for name in names])
-        return Contributions(
-            np.array(names)[kept.view], kept.edge, X * (task_shares(training, sample) @ model["weights"])
-        )
+        kept = Screen(*(model[field.name] for field in fields(Screen)))
+        X = kept.transform([view(training, sample, wanted) for wanted in screened_views(training)])
+        weights = task_shares(training, sample) @ model["weights"]
+        return Contributions(_view_names(training, model), kept.edge, X * weights)
+
+    def members(self, training: Training, model: Model, sample: Sample) -> Members:
+        return Members(model["central_groups"], task_shares(training, sample) @ model["shares"])
 
 
 class Ensemble(SparseMethod):
-    def shares(self, training: Training, errors: Floats, counts: Floats) -> Floats:
-        return ensemble_shares(errors, counts, training.tasks, training.options.sparse.n_selected)
+    def shares(self, training: Training, errors: Floats, counts: Floats, tasks: Ints) -> Floats:
+        return ensemble_shares(errors, counts, tasks, training.options.sparse.n_selected)
 
     def edge_weights(self, training: Training, model: Model) -> EdgeWeights:
         weights = np.zeros((len(training.groups), len(model["edge"])), np.float32)
         weights[training.trained_groups] = model["weights"]
-        return EdgeWeights(np.array(screened_views(training))[model["view"]], model["edge"], weights)
+        return EdgeWeights(_view_names(training, model), model["edge"], weights)
+
+    def kept_views(self, training: Training, model: Model) -> list[SourceView]:
+        return screened_views(training)
+
+    def account(self, options: Options, n_groups: int) -> str:
+        sparse = options.sparse
+        kept = f"the {sparse.n_screened} connections of largest t statistic" if sparse.n_screened else "all connections"
+        views = listed(view_named(name).label for name in sparse.views)
+        penalties = f"γ = {sparse.gamma:g}, η = {sparse.eta:g} and θ = {sparse.theta:g}"
+        if options.n_inner_folds:
+            penalties = f"γ among {listed(sparse.gammas)}, η/γ among {listed(sparse.eta_ratios)}, "
+            penalties += f"and θ among {listed(sparse.thetas)}"
+        n_central = min(sparse.n_central or n_groups, n_groups)
+        return (
+            f"{self.label} used {kept} in {views}, with {penalties}, "
+            f"and kept {min(sparse.n_selected, n_central)} of {n_central} central tasks' classifiers for each group."
+        )
 
     def variants(self, training: Training, model: Model, sample: Sample) -> dict[str, Floats]:
         members = _members(training, Penalty(*model["penalty"].tolist()))
@@ -115,12 +152,12 @@ class Ensemble(SparseMethod):
 
 
 class Average(SparseMethod):
-    def shares(self, training: Training, errors: Floats, counts: Floats) -> Floats:
+    def shares(self, training: Training, errors: Floats, counts: Floats, tasks: Ints) -> Floats:
         return np.full((len(training.trained_groups), len(errors)), 1 / len(errors))
 
 
 class Transfer(SparseMethod):
-    def shares(self, training: Training, errors: Floats, counts: Floats) -> Floats:
+    def shares(self, training: Training, errors: Floats, counts: Floats, tasks: Ints) -> Floats:
         own = np.arange(len(training.trained_groups))[:, None] == _centrals(training)
         return np.where(own.any(axis=1, keepdims=True), own, 1 / len(errors))
 
@@ -128,7 +165,7 @@ class Transfer(SparseMethod):
 class Ablation(SparseMethod):
     """The paper's Fig. 2: the first central task's fit, and the same with some of its three terms switched off."""
 
-    def shares(self, training: Training, errors: Floats, counts: Floats) -> Floats:
+    def shares(self, training: Training, errors: Floats, counts: Floats, tasks: Ints) -> Floats:
         return np.tile(np.eye(len(errors))[0], (len(training.trained_groups), 1))
 
     def variants(self, training: Training, model: Model, sample: Sample) -> dict[str, Floats]:
@@ -142,9 +179,38 @@ class Ablation(SparseMethod):
         }
 
 
+_PALE = "#7fd4d0"
 METHODS = [
-    Ensemble("sparse-mvtc-e", "Sparse-MVTC-E", "The best few central tasks' classifiers for each group.", 0),
-    Average("sparse-mvtc", "Sparse-MVTC", "The mean of all central tasks' classifiers.", 10),
-    Transfer("sparse-mvtc-tr", "Sparse-MVTC-Tr", "Each group scored by the fit in which it is central.", 11),
-    Ablation("ablation", "One central task", "Sparse-MVTC on its first central task, also without γ, η or θ.", 12),
+    Ensemble(
+        "sparse-mvtc-e",
+        "Sparse-MVTC-E",
+        "The best few central tasks' classifiers for each group.",
+        0,
+        colour="#12948e",
+        is_default=True,
+        published=(0.726, 0.715, 0.714, 0.710),
+    ),
+    Average(
+        "sparse-mvtc",
+        "Sparse-MVTC",
+        "The mean of all central tasks' classifiers.",
+        10,
+        colour=_PALE,
+        published=(0.691, 0.678, 0.672, 0.668),
+    ),
+    Transfer(
+        "sparse-mvtc-tr",
+        "Sparse-MVTC-Tr",
+        "Each group scored by the fit in which it is central.",
+        11,
+        colour=_PALE,
+        published=(0.672, 0.658, 0.646, 0.643),
+    ),
+    Ablation(
+        "ablation",
+        "One central task",
+        "Sparse-MVTC on its first central task, also without γ, η or θ.",
+        12,
+        colour=_PALE,
+    ),
 ]

@@ -1,33 +1,59 @@
 """Ridge regression on the tangent view: the field's standard."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 
 from mvtc.arrays import Floats
-from mvtc.solvers.ridge import ridge_solutions
+from mvtc.solvers.ridge import ridge_solution
 from mvtc.study.fold_features import view
-from mvtc.study.method import Candidate, TunedMethod
-from mvtc.study.samples import Sample, Training
+from mvtc.study.method import Candidate, Model, TunedMethod
+from mvtc.study.samples import Sample, Training, shared
 
 # Relative to the mean squared length of a subject's centred features.
 _RIDGES = (0.3, 0.01, 0.1, 1.0, 3.0)
 
 
+def _edges(training: Training, sample: Sample, name: str) -> Floats:
+    """One view of all sources, side by side."""
+    views = [view(training, sample, wanted) for wanted in sample.views([name])]
+    return views[0] if len(views) == 1 else np.hstack(views)
+
+
+@shared
+def _centre_and_kernel(training: Training, name: str) -> tuple[Floats, Floats]:
+    known = _edges(training, training.sample, name)
+    centre = known.mean(axis=0)
+    centred = known - centre
+    return centre, (centred @ centred.T).astype(np.float64)
+
+
 class TangentRidge(TunedMethod):
+    format_1_constants: ClassVar[Candidate] = {"view": "tangent"}
+
     def grid(self, training: Training) -> Sequence[Candidate]:
-        return [{"ridge": ridge} for ridge in _RIDGES]
+        return [{"view": "tangent", "ridge": ridge} for ridge in _RIDGES]
 
-    def predict(self, training: Training, sample: Sample, candidates: Sequence[Candidate]) -> Floats:
-        known = view(training, training.sample, "tangent")
-        centre = known.mean(axis=0)
-        known, new = known - centre, view(training, sample, "tangent") - centre
-        kernel = (known @ known.T).astype(np.float64)
-        ridges = np.array([candidate["ridge"] for candidate in candidates])
-        base_rate = training.y.mean()
-        duals = ridge_solutions(kernel / (size := kernel.diagonal().mean()), training.y - base_rate, ridges.tolist())
+    def weights(self, training: Training, candidate: Candidate) -> Model:
+        centre, kernel = _centre_and_kernel(training, candidate["view"])
+        size, base_rate, ridge = kernel.diagonal().mean(), training.y.mean(), candidate["ridge"]
         # A ridge also shrinks all scores alike. Undoing that keeps the base rate from deciding every subject.
-        return np.asarray((1 + ridges[:, None]) * duals @ (known @ new.T) / size + base_rate)
+        duals = (1 + ridge) / size * ridge_solution(kernel / size, training.y - base_rate, ridge)
+        weights = duals.astype(np.float32) @ _edges(training, training.sample, candidate["view"]) - duals.sum() * centre
+        return {"weights": weights, "intercept": np.array(base_rate - weights @ centre)}
+
+    def score(self, training: Training, model: Model, sample: Sample) -> Floats:
+        return np.asarray(_edges(training, sample, model["view"].item()) @ model["weights"] + model["intercept"])
 
 
-METHODS = [TangentRidge("tangent-ridge", "Tangent ridge", "Ridge regression on all edges of the tangent view.", 3)]
+METHODS = [
+    TangentRidge(
+        "tangent-ridge",
+        "Tangent ridge",
+        "Ridge regression on all edges of the tangent view.",
+        3,
+        colour="#cc79a7",
+        is_default=True,
+    )
+]

@@ -1,0 +1,15 @@
+"""Where format 1 differs: it had one source, and most models held no weights (see `Method.from_format_1`)."""
+
+_PREFIXES = {
+    "sources/0/regions/": "regions/",
+    "sources/0/data/": "imaging/",
+    "sources/0/space/": "space/",
+    "views/0/": "views/",
+}
+
+
+def prefix_in_format_1(prefix: str) -> str:
+    for present, former in _PREFIXES.items():
+        if prefix.startswith(present):
+            return former + prefix.removeprefix(present)
+    return prefix

@@ -1,0 +1,155 @@
+"""A validation's files under folds/: what each split's file holds, and the tables that they add up to."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from mvtc.arrays import Floats, NamedArrays
+from mvtc.features.sources import SourceView
+from mvtc.features.views import FC
+from mvtc.runs.storage import is_of_format_1, numbers_of, prefixed, read_arrays
+from mvtc.runs.stored_study import StoredStudy
+from mvtc.study.evaluation import FoldResult
+from mvtc.study.folds import Split
+from mvtc.study.method import EdgeWeights, Method, Model
+from mvtc.study.metrics import POOLED, metrics_table
+from mvtc.study.options import Options
+from mvtc.study.permutation import p_value
+from mvtc.study.ranking import rank_edges
+from mvtc.study.samples import Training
+
+
+def fold_arrays(result: FoldResult) -> NamedArrays:
+    arrays = {f"seconds/{stage}": np.array(seconds) for stage, seconds in result.seconds.items()}
+    arrays |= {f"views/{wanted.key}": values for wanted, values in result.views.items()}
+    for name, learned in result.learned.items():
+        arrays |= prefixed(f"learned/{name}/", learned)
+    for method, outcome in result.outcomes.items():
+        arrays |= prefixed(f"model/{method}/", outcome.model)
+        arrays |= prefixed(f"variants/{method}/", outcome.variants)
+        if outcome.edges:
+            arrays |= prefixed(f"edges/{method}/", outcome.edges._asdict())
+        if outcome.explanation:
+            arrays |= prefixed(f"explanations/{method}/", outcome.explanation._asdict())
+        arrays[f"scores/{method}"] = outcome.scores
+    return arrays
+
+
+class StoredFolds(StoredStudy):
+    def __init__(self, folder: Path, options: Options, methods: Sequence[str]) -> None:
+        super().__init__(folder, options)
+        self.methods = methods
+
+    @property
+    def test_splits(self) -> list[Split]:
+        return self.splits[:-1]
+
+    @property
+    def refit(self) -> Split:
+        return self.splits[-1]
+
+    def fold_path(self, split: Split) -> Path:
+        name = "refit" if split.is_refit else f"repeat{split.repeat:03d}-fold{split.fold:02d}"
+        return self.folder / "folds" / f"{name}.npz"
+
+    @property
+    def permutation_paths(self) -> dict[int, Path]:
+        numbers = range(1, self.options.permutations + 1)
+        return {number: self.folder / "folds" / f"permutation{number:04d}.npz" for number in numbers}
+
+    def read_fold(self, split: Split, prefix: str) -> NamedArrays:
+        return read_arrays(self.fold_path(split), prefix)
+
+    def training(self, split: Split) -> Training:
+        """The split's training set, with the transformations that were fitted on it and any views that it kept."""
+        learned: defaultdict[str, NamedArrays] = defaultdict(dict)
+        for path, array in self.read_fold(split, "learned/").items():
+            name, _, part = path.rpartition("/")
+            learned[name][part] = array
+        training = self.study.training(split.train, (split.repeat, split.fold))
+
+        @cache
+        def ready(wanted: SourceView) -> Floats | None:
+            if not split.is_refit:
+                return None
+            if wanted.view == FC:
+                # Everyone's FC needs no copy.
+                return training.sample.connectomes(wanted.source).fc
+            return self.read_fold(split, f"views/{wanted.key}").get("")
+
+        return replace(training, sample=replace(training.sample, ready=ready), learned=dict(learned))
+
+    def model(self, method: Method, split: Split, training: Training) -> Model:
+        """A model that can score, given the split's `training`."""
+        stored = self.read_fold(split, f"model/{method.name}/")
+        return method.from_format_1(training, stored) if is_of_format_1(self.fold_path(split)) else stored
+
+    def held_out(self, prefix: str) -> pd.DataFrame:
+        """Stored scores with who they are of. The method column holds the rest of each array's name."""
+        stored = [
+            (name, split, scores)
+            for split in self.test_splits
+            for name, scores in self.read_fold(split, prefix).items()
+        ]
+        sizes = [len(scores) for _, _, scores in stored]
+        people = self.subjects.iloc[np.concatenate([split.test for _, split, _ in stored])]
+        table = pd.DataFrame(
+            {
+                "method": np.repeat([name for name, _, _ in stored], sizes),
+                "repeat": np.repeat([split.repeat for _, split, _ in stored], sizes),
+                "fold": np.repeat([split.fold for _, split, _ in stored], sizes),
+                "subject": people.index,
+                "score": np.concatenate([scores for _, _, scores in stored]),
+                "diagnosis": people["diagnosis"].to_numpy(),
+                "site": people["site"].to_numpy(),
+                "group": np.array(self.group_labels)[people["group"]],
+            }
+        )
+        order = np.argsort(pd.factorize(table["method"])[0], kind="stable")
+        return table.iloc[order].reset_index(drop=True)
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        return self.held_out("scores/")
+
+    @cached_property
+    def metrics(self) -> pd.DataFrame:
+        return metrics_table(self.predictions)
+
+    @cached_property
+    def edge_weights(self) -> dict[str, list[EdgeWeights]]:
+        """For each method that weighs edges, its weights in each fold."""
+        stored = [self.read_fold(split, "edges/") for split in self.test_splits]
+        return {
+            method: [EdgeWeights(*(fold[f"{method}/{field}"] for field in EdgeWeights._fields)) for fold in stored]
+            for method in self.methods
+            if f"{method}/edge" in stored[0]
+        }
+
+    def group_shares(self, group: int | None = None) -> Floats:
+        sizes = np.bincount(self.subjects["group"])
+        return np.asarray(sizes / sizes.sum() if group is None else np.eye(len(sizes))[group])
+
+    def ranking(self, method: str, group: int | None, n_top: int) -> pd.DataFrame:
+        return rank_edges(self.edge_weights[method], self.group_shares(group), self.regions, n_top)
+
+    @cached_property
+    def permuted(self) -> pd.DataFrame:
+        """One row a permutation, with each method's pooled AUC."""
+        return pd.DataFrame([numbers_of(read_arrays(path)) for path in self.permutation_paths.values()])
+
+    @cached_property
+    def permutation_test(self) -> pd.DataFrame:
+        """The first repeat's AUC against the permutations', which are single repeats too."""
+        first = metrics_table(self.predictions[self.predictions["repeat"] == 1])
+        observed = first[first["site"] == POOLED].set_index("method")["auc"]
+        rows = [
+            (name, observed[str(name)], null.mean(), p_value(observed[str(name)], null.to_numpy()))
+            for name, null in self.permuted.items()
+        ]
+        return pd.DataFrame(rows, columns=["method", "auc", "null_auc", "p"])

@@ -1,0 +1,103 @@
+"""A run's study.npz: subjects, groups, folds and sources, so that the run opens without its input."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from mvtc.arrays import Ints, NamedArrays
+from mvtc.cohort.instances import Space
+from mvtc.features import Connectomes, Instances, InstanceSource, SeriesSource, Source
+from mvtc.runs.enrolment import Enrolment
+from mvtc.runs.storage import prefixed, read_arrays, table_arrays, write_arrays
+from mvtc.study.folds import Split, splits_of
+from mvtc.study.groups import Group, labels
+from mvtc.study.options import Options
+from mvtc.study.samples import Study
+
+STUDY_FILE = "study.npz"
+
+
+def write_study(folder: Path, enrolment: Enrolment, sources: Sequence[Source], folds: Ints) -> None:
+    cohort = enrolment.cohort
+    subjects = enrolment.subjects.assign(sha256=pd.Series(cohort.fingerprints())).reset_index()
+    arrays = {
+        **table_arrays(subjects, "subjects/"),
+        **table_arrays(cohort.excluded, "excluded/"),
+        "groups": np.array([group.model_dump_json() for group in enrolment.groups]),
+        "synthetic": np.array(cohort.synthetic),
+        "n_sources": np.array(len(sources)),
+    }
+    for place, source in enumerate(sources):
+        arrays |= prefixed(f"sources/{place}/", _source_arrays(source))
+    write_arrays(folder / STUDY_FILE, arrays | {"folds": folds})
+
+
+def _source_arrays(source: Source) -> NamedArrays:
+    regions = table_arrays(source.regions, "regions/")
+    if isinstance(source, SeriesSource):
+        return regions | {"data/fc": source.connectomes.fc, "data/shrinkage": source.connectomes.shrinkage}
+    space = {"kind": np.array(source.space.kind), "mask": source.space.mask, "affine": source.space.affine}
+    return regions | prefixed("data/", vars(source.instances)) | prefixed("space/", space)
+
+
+class StoredStudy:
+    """Reads each part when it is first asked for."""
+
+    def __init__(self, folder: Path, options: Options) -> None:
+        self.folder, self.options = folder, options
+
+    def read(self, prefix: str) -> NamedArrays:
+        return read_arrays(self.folder / STUDY_FILE, prefix)
+
+    @cached_property
+    def subjects(self) -> pd.DataFrame:
+        return pd.DataFrame(self.read("subjects/")).set_index("subject")
+
+    @cached_property
+    def excluded(self) -> pd.DataFrame:
+        return pd.DataFrame(self.read("excluded/"))
+
+    @cached_property
+    def synthetic(self) -> bool:
+        return bool(self.read("synthetic")[""])
+
+    @cached_property
+    def groups(self) -> tuple[Group, ...]:
+        return tuple(Group.model_validate_json(text) for text in self.read("groups")[""])
+
+    @cached_property
+    def group_labels(self) -> tuple[str, ...]:
+        return tuple(labels(self.groups))
+
+    @cached_property
+    def splits(self) -> list[Split]:
+        return splits_of(self.read("folds")[""])
+
+    @cached_property
+    def _regions_by_source(self) -> list[pd.DataFrame]:
+        n_sources = int(self.read("n_sources").get("", 1))
+        return [pd.DataFrame(self.read(f"sources/{place}/regions/")) for place in range(n_sources)]
+
+    @property
+    def regions(self) -> pd.DataFrame:
+        """Of a study with one source, as every run's is."""
+        (regions,) = self._regions_by_source
+        return regions
+
+    def space(self, source: int = 0) -> Space:
+        stored = self.read(f"sources/{source}/space/")
+        return Space(str(stored["kind"]), self._regions_by_source[source], stored["mask"], stored["affine"])
+
+    @cached_property
+    def study(self) -> Study:
+        sources = tuple(map(self._source, range(len(self._regions_by_source))))
+        return Study(self.subjects.drop(columns="sha256"), sources, self.groups, self.options)
+
+    def _source(self, place: int) -> Source:
+        data = self.read(f"sources/{place}/data/")
+        if "fc" in data:
+            return SeriesSource(self._regions_by_source[place], Connectomes(data["fc"], data["shrinkage"]))
+        return InstanceSource(self.space(place), Instances(**data))
