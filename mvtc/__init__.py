@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from mvtc.errors import InputError
     from mvtc.features.connectivity_cohort import load_cohort, load_demo
+    from mvtc.results.base import Results
     from mvtc.runs.execution import run_study
-    from mvtc.runs.results import Results
     from mvtc.runs.settings import Settings
     from mvtc.solvers.dictionary.estimator import BlockSparseSDL
     from mvtc.solvers.kernel_mvmt.estimator import KernelMVMT
@@ -32,7 +32,7 @@ _HOMES = {
     "BlockSparseSDL": "solvers.dictionary.estimator",
     "InputError": "errors",
     "KernelMVMT": "solvers.kernel_mvmt.estimator",
-    "Results": "runs.results",
+    "Results": "results.base",
     "Settings": "runs.settings",
     "SparseMVTCEnsemble": "solvers.sparse.estimator",
     "load_cohort": "features.connectivity_cohort",

@@ -9,7 +9,7 @@ import typer
 from mvtc.errors import InputError
 
 if TYPE_CHECKING:
-    from mvtc.runs.results import Results
+    from mvtc.results.base import Results
     from mvtc.runs.settings import Settings
 
 commands = typer.Typer(
@@ -175,7 +175,7 @@ def predict(
     method: Annotated[str | None, typer.Option(help="Default: the run's first method.")] = None,
 ) -> None:
     """Score new people with a saved run's model. For research, not for diagnosis."""
-    from mvtc.runs.scoring import score_folder
+    from mvtc.results.scoring import score_folder
     from mvtc.runs.storage import to_csv, write_new
 
     scores, excluded = score_folder(_finished(run), folder, phenotypes, method)
@@ -189,14 +189,14 @@ def predict(
 def report(run: RunPath, out: Annotated[Path, typer.Option(help="A new .html file, or .zip for the tables.")]) -> None:
     """Write a run's report, which opens offline; or its tables and BrainNet Viewer files."""
     from mvtc.figures.report import report
-    from mvtc.runs.export import bundle
+    from mvtc.results.export import bundle
     from mvtc.runs.storage import write_new
 
     write_new(out, (bundle if out.suffix.lower() == ".zip" else report)(_finished(run)))
 
 
 def _finished(path: Path) -> "Results":
-    from mvtc.runs.results import Results
+    from mvtc.results.base import Results
 
     results = Results(path)
     if not (results.manifest and results.status.state == "finished" and results.settings.analysis == "connectivity"):
@@ -226,7 +226,7 @@ def _run_to_end(settings: "Settings", out: Path) -> None:
         except (CancelledError, KeyboardInterrupt):
             sys.exit("\nStopped. The same command resumes the run.")
     if settings.prepares_images:
-        from mvtc.runs.image_preparation import quality_of
+        from mvtc.runs.jobs.images import quality_of
 
         print(quality_of(results).drop(columns="file").to_string(index=False, na_rep="", float_format="{:.2f}".format))
         print(f"\n{results.path} opens as a cohort.")

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mvtc.runs.scoring import NOT_A_DIAGNOSIS
+from mvtc.results.scoring import NOT_A_DIAGNOSIS
 from mvtc.study.methods import all_methods
 from mvtc.ui import state, subject_score
 from mvtc.ui.elements import missing, results_header

@@ -20,10 +20,10 @@ from mvtc.figures.glass import PROJECTIONS, place
 from mvtc.figures.report import report
 from mvtc.figures.style import BLUE, ORANGE
 from mvtc.figures.tables import edge_table
-from mvtc.runs.connections import connections, describe
-from mvtc.runs.exploration import Explorer
-from mvtc.runs.export import bundle
-from mvtc.runs.scoring import read_scan, score_member, score_people
+from mvtc.results.connections import connections, describe
+from mvtc.results.exploration import Explorer
+from mvtc.results.export import bundle
+from mvtc.results.scoring import read_scan, score_member, score_people
 from mvtc.solvers.kernel_mvmt.model import task_kernel
 from mvtc.solvers.sparse import Penalty
 from mvtc.study.effects import effect_sizes

@@ -13,7 +13,7 @@ from mvtc.atlases.templates import tissue_templates
 from mvtc.figures.atoms import peak
 from mvtc.images.motion import read_motion
 from mvtc.images.segmentation import native_tissues
-from mvtc.runs.image_preparation import quality_of
+from mvtc.runs.jobs.images import quality_of
 from mvtc.runs.storage import read_arrays
 from tests.test_runs import command
 

@@ -9,9 +9,9 @@ import pytest
 
 import mvtc
 from mvtc.figures.report import report
+from mvtc.results.connections import connections
+from mvtc.results.scoring import score_member
 from mvtc.runs import workspace
-from mvtc.runs.connections import connections
-from mvtc.runs.scoring import score_member
 
 
 @pytest.fixture(params=[1])

@@ -11,11 +11,11 @@ from mvtc.figures.drawing_kinds import drawing_kinds
 from mvtc.figures.style import Chart
 from mvtc.figures.tables import accuracy_table, edge_table, p_text
 from mvtc.resources import DATA_FOLDER
-from mvtc.runs.connections import connections, lobe_counts
-from mvtc.runs.export import N_EXPORTED
-from mvtc.runs.methods_text import methods_paragraph
-from mvtc.runs.results import Results
-from mvtc.runs.scoring import NOT_A_DIAGNOSIS
+from mvtc.results.base import Results
+from mvtc.results.connections import connections, lobe_counts
+from mvtc.results.export import N_EXPORTED
+from mvtc.results.methods_text import methods_paragraph
+from mvtc.results.scoring import NOT_A_DIAGNOSIS
 from mvtc.study.methods import all_methods, defaults_among
 from mvtc.study.ranking import LIST_LENGTHS, group_weights, stability
 from mvtc.study.statistics import comparison

@@ -13,13 +13,13 @@ from mvtc.cohort.instances import InstanceCohort
 from mvtc.errors import InputError
 from mvtc.features import Instances
 from mvtc.features.sources import InstanceSource, SeriesSource
-from mvtc.runs.atoms import store_atoms
+from mvtc.results.atoms import store_atoms
+from mvtc.results.base import Results
 from mvtc.runs.enrolment import Enrolment, enrol
 from mvtc.runs.folder import RunFolder, State, Status
-from mvtc.runs.image_preparation import find_images, finish, preparation_units, write_files
+from mvtc.runs.jobs.images import find_images, finish, preparation_units, write_files
 from mvtc.runs.parallel import started
 from mvtc.runs.progress import CancelledError, Progress
-from mvtc.runs.results import Results
 from mvtc.runs.settings import Settings
 from mvtc.runs.storage import is_whole, write_arrays
 from mvtc.runs.stored_study import write_study

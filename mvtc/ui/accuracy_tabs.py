@@ -5,7 +5,7 @@ import streamlit as st
 
 from mvtc.figures import accuracy as figures
 from mvtc.figures.tables import accuracy_table, p_text
-from mvtc.runs.results import Results
+from mvtc.results.base import Results
 from mvtc.study.methods import all_methods, defaults_among, first_of_kind
 from mvtc.study.methods.sparse_mvtc import Ablation, Ensemble
 from mvtc.study.metrics import POOLED, metrics_table

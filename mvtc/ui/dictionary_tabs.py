@@ -9,7 +9,7 @@ from mvtc.figures import dictionary as figures
 from mvtc.figures.accuracy import auc_distributions
 from mvtc.figures.atoms import atom_chart
 from mvtc.figures.tables import p_text
-from mvtc.runs.results import Results
+from mvtc.results.base import Results
 from mvtc.study.methods import all_methods
 from mvtc.study.statistics import split_summary
 from mvtc.ui import state

@@ -8,8 +8,8 @@ from mvtc.figures import edges as figures
 from mvtc.figures.drawing import Drawing
 from mvtc.figures.drawing_kinds import drawing_kinds
 from mvtc.figures.tables import edge_table
-from mvtc.runs.connections import edge_values
-from mvtc.runs.results import Results
+from mvtc.results.base import Results
+from mvtc.results.connections import edge_values
 from mvtc.study.methods import all_methods
 from mvtc.study.ranking import group_weights
 from mvtc.ui import state

@@ -8,8 +8,8 @@ import pandas as pd
 import streamlit as st
 
 from mvtc.features.views import view_named
-from mvtc.runs.connections import connections
-from mvtc.runs.results import Results
+from mvtc.results.base import Results
+from mvtc.results.connections import connections
 from mvtc.study.methods import all_methods
 from mvtc.study.ranking import LIST_LENGTHS
 from mvtc.ui import state

@@ -6,9 +6,9 @@ import streamlit as st
 from mvtc.figures import edges as figures
 from mvtc.figures.drawing import Drawing, Selection
 from mvtc.figures.drawing_kinds import drawing_kinds
-from mvtc.runs.connections import describe, lobe_counts
-from mvtc.runs.exploration import Explorer
-from mvtc.runs.results import Results
+from mvtc.results.base import Results
+from mvtc.results.connections import describe, lobe_counts
+from mvtc.results.exploration import Explorer
 from mvtc.solvers.sparse import Penalty
 from mvtc.study.ranking import LIST_LENGTHS, group_weights, stability
 from mvtc.ui import state

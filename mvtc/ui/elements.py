@@ -11,10 +11,10 @@ import streamlit as st
 from mvtc.errors import InputError
 from mvtc.features import ConnectivityCohort
 from mvtc.figures.report import report
+from mvtc.results.base import Results
+from mvtc.results.export import bundle
 from mvtc.runs import workspace
-from mvtc.runs.export import bundle
 from mvtc.runs.folder import RunFolder
-from mvtc.runs.results import Results
 from mvtc.runs.storage import to_csv
 from mvtc.study.options import Analysis
 from mvtc.ui import state

@@ -9,7 +9,7 @@ from mvtc.formats.folders import PREPARED
 from mvtc.formats.nifti import read_volume
 from mvtc.images.outlines import middle_slices
 from mvtc.runs.folder import RunFolder
-from mvtc.runs.image_preparation import find_images, maps_of, quality_of
+from mvtc.runs.jobs.images import find_images, maps_of, quality_of
 from mvtc.runs.settings import Settings, Source
 from mvtc.runs.storage import read_arrays
 from mvtc.study.options import Analysis

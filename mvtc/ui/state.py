@@ -12,9 +12,9 @@ from mvtc.errors import InputError
 from mvtc.features import ConnectivityCohort
 from mvtc.figures.drawing import Selection
 from mvtc.formats.folders import cohort_folder, list_files
+from mvtc.results.base import Results
 from mvtc.runs import workspace
 from mvtc.runs.folder import RunFolder
-from mvtc.runs.results import Results
 from mvtc.runs.settings import Settings, Source
 from mvtc.ui.text import plain
 

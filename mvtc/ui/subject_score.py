@@ -15,8 +15,8 @@ from mvtc.figures.drawing_kinds import drawing_kinds
 from mvtc.figures.edges import score_among_others
 from mvtc.figures.report import report
 from mvtc.formats.text import MAX_FILE_BYTES
-from mvtc.runs.results import Results
-from mvtc.runs.scoring import Scored, read_scan, score_member, score_people
+from mvtc.results.base import Results
+from mvtc.results.scoring import Scored, read_scan, score_member, score_people
 from mvtc.study.methods import all_methods
 from mvtc.ui import state
 from mvtc.ui.charts import show_chart

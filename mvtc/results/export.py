@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from mvtc.atlases.regions import has_coordinates
-from mvtc.runs.connections import connections
-from mvtc.runs.results import Results
+from mvtc.results.base import Results
+from mvtc.results.connections import connections
 from mvtc.runs.storage import to_csv
 
 N_EXPORTED = 20

@@ -8,7 +8,7 @@ import pandas as pd
 from joblib import cpu_count
 
 from mvtc.arrays import Floats
-from mvtc.runs.results import Results
+from mvtc.results.base import Results
 from mvtc.solvers.sparse import Penalty
 from mvtc.study.folds import Split, draw_folds, splits_of
 from mvtc.study.method import EdgeWeights

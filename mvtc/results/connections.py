@@ -6,7 +6,7 @@ import pandas as pd
 from mvtc.arrays import Floats, NamedArrays
 from mvtc.atlases.built_in import aal116
 from mvtc.features import edge_regions
-from mvtc.runs.results import Results
+from mvtc.results.base import Results
 from mvtc.study.effects import effect_sizes
 from mvtc.study.fold_features import view
 from mvtc.study.published import published_edges

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from mvtc.cohort.diagnosis_and_sex import ASD
-from mvtc.runs.results import Results
+from mvtc.results.base import Results
 from mvtc.study.methods import all_methods
 from mvtc.words import listed
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mvtc.arrays import Floats
-from mvtc.runs.atoms import LearnedDictionary
+from mvtc.results.atoms import LearnedDictionary
 from mvtc.runs.folder import RunFolder
 from mvtc.runs.storage import read_arrays, to_csv, write_atomically
 from mvtc.runs.units import timing_units

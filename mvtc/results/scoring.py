@@ -17,8 +17,8 @@ from mvtc.errors import InputError
 from mvtc.features import Connectomes
 from mvtc.features.sources import SeriesSource
 from mvtc.formats.series import are_positions, read_series
-from mvtc.runs.connections import with_regions
-from mvtc.runs.results import Results
+from mvtc.results.base import Results
+from mvtc.results.connections import with_regions
 from mvtc.study.fold_features import task_shares
 from mvtc.study.folds import Split
 from mvtc.study.groups import assign
