@@ -19,6 +19,7 @@ from benchmarks.commands import command, settings_file, synthetic_cohort
 from benchmarks.common import outer_folds, paper_settings, reference_seconds, seconds
 from mvtc.features import Connectomes
 from mvtc.features.views import view_named
+from mvtc.runs.settings import ConnectivitySettings
 from mvtc.study.methods.sparse_mvtc import sparse_problem
 
 Row = tuple[str, str, str]
@@ -158,7 +159,7 @@ class Benchmark:
                 (copies * len(problem.X), problem.X.shape[1])
             )
             data = (X, np.tile(problem.y, copies), np.tile(problem.tasks, copies), problem.view_sizes)
-            solve = partial(mvtc.solve_mvtc, *data, mvtc.Settings().sparse.grid())
+            solve = partial(mvtc.solve_mvtc, *data, ConnectivitySettings().sparse.grid())
             with threadpool_limits(1):
                 tracemalloc.start()
                 solve()

@@ -5,10 +5,10 @@ from pathlib import Path
 from statistics import median
 from time import perf_counter
 
-from mvtc.cohort import Cohort
 from mvtc.features.sources import SeriesSource
 from mvtc.runs.enrolment import enrol
-from mvtc.runs.settings import Settings, Source
+from mvtc.runs.inputs import SeriesInput
+from mvtc.runs.settings import ConnectivitySettings
 from mvtc.solvers.sparse import Penalty, Problem, reference_fit
 from mvtc.study.folds import draw_folds, splits_of
 from mvtc.study.samples import Sample, Study, Training
@@ -24,13 +24,12 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     return median(times)
 
 
-def paper_settings(abide: Path) -> Settings:
-    return Settings(source=Source(folder=abide), sites=("NYU", "UM_1"), groups="table1")
+def paper_settings(abide: Path) -> ConnectivitySettings:
+    return ConnectivitySettings(source=SeriesInput(folder=abide), sites=("NYU", "UM_1"), groups="table1")
 
 
-def outer_folds(settings: Settings, count: int) -> list[tuple[Training, Sample]]:
+def outer_folds(settings: ConnectivitySettings, count: int) -> list[tuple[Training, Sample]]:
     enrolment = enrol(settings.source.load(), settings)
-    assert isinstance(enrolment.cohort, Cohort)
     study = Study(enrolment.subjects, (SeriesSource.of(enrolment.cohort),), enrolment.groups, settings)
     splits = splits_of(draw_folds(study.subjects, settings))[:count]
     return [(study.training(split.train, (split.fold,)), study.sample(split.test)) for split in splits]

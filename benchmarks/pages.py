@@ -12,8 +12,8 @@ from typing import Any
 
 from playwright.sync_api import sync_playwright
 
+from mvtc.results.connectivity import ConnectivityResults
 from mvtc.runs import workspace
-from mvtc.runs.folder import RunFolder
 from tests.browser.driver import Dashboard, Server, launch_chromium
 
 # Resolves with the milliseconds from the user's last input to the first frame painted after the figure has changed.
@@ -112,8 +112,8 @@ def measure(how: Callable[[Any], dict[str, float]], *runs: Path) -> dict[str, fl
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
         os.environ["MVTC_HOME"] = home
         for run in runs:
-            workspace.link(RunFolder(run))
-        workspace.remember_settings(RunFolder(runs[0]).settings)
+            workspace.link(run)
+        workspace.remember_settings(ConnectivityResults(runs[0]).settings)
         with Server(Path(home)) as server:
             return how(Dashboard(launch_chromium(playwright), server.url, checks_figures=False))
 

@@ -3,11 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from mvtc.version import __version__ as __version__
+
 if TYPE_CHECKING:
+    from mvtc.api import load_cohort, load_demo, run_study
     from mvtc.errors import InputError
-    from mvtc.features.connectivity_cohort import load_cohort, load_demo
     from mvtc.results.base import Results
-    from mvtc.runs.execution import run_study
     from mvtc.runs.settings import Settings
     from mvtc.solvers.dictionary.estimator import BlockSparseSDL
     from mvtc.solvers.kernel_mvmt.estimator import KernelMVMT
@@ -32,12 +33,12 @@ _HOMES = {
     "BlockSparseSDL": "solvers.dictionary.estimator",
     "InputError": "errors",
     "KernelMVMT": "solvers.kernel_mvmt.estimator",
-    "Results": "results.base",
+    "Results": "results",
     "Settings": "runs.settings",
     "SparseMVTCEnsemble": "solvers.sparse.estimator",
-    "load_cohort": "features.connectivity_cohort",
-    "load_demo": "features.connectivity_cohort",
-    "run_study": "runs.execution",
+    "load_cohort": "api",
+    "load_demo": "api",
+    "run_study": "api",
     "solve_mvtc": "solvers.sparse",
 }
 
@@ -49,4 +50,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, "__version__"]

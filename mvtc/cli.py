@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from mvtc.errors import InputError
+from mvtc.version import __version__
 
 if TYPE_CHECKING:
-    from mvtc.results.base import Results
-    from mvtc.runs.settings import Settings
+    from mvtc.results import ConnectivityResults
 
 commands = typer.Typer(
     help="Classify autism from brain imaging, and inspect the connections behind the result.",
@@ -31,6 +31,19 @@ SettingsFile = Annotated[Path | None, typer.Option(help="A JSON file of settings
 Preset = Annotated[str | None, typer.Option(help="quick, standard (default) or paper.")]
 Scheduler = Annotated[str | None, typer.Option(help="A Dask scheduler's address. Default: this computer.")]
 Methods = Annotated[str | None, typer.Option(help="Method names separated by commas, or all.")]
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"mvtc {__version__}")
+        raise typer.Exit
+
+
+@commands.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Takes the options that come before a command."""
 
 
 def _listed(text: str | None) -> list[str] | None:
@@ -54,9 +67,10 @@ def app(
 def check(folder: Folder, phenotypes: Phenotypes = None, atlas: Atlas = None, settings: SettingsFile = None) -> None:
     """Print the cohort by site, sex and diagnosis, and the exclusions."""
     from mvtc.cohort.summary import describe
+    from mvtc.runs.settings import ConnectivitySettings
 
-    source = {"folder": folder, "phenotypes": phenotypes, "atlas": atlas}
-    print(describe(_settings(settings, "connectivity", source, {}).source.load()))
+    fields = _fields(settings, {"folder": folder, "phenotypes": phenotypes}, atlas)
+    print(describe(ConnectivitySettings.taken_from(fields).source.load()))
 
 
 @commands.command()
@@ -80,20 +94,22 @@ def run(
     """Validate the methods on a cohort, and write metrics, predictions and ranked edges."""
     from mvtc.study.groups import read_groups
 
-    chosen = groups if groups in (None, "auto", "table1") else read_groups(Path(str(groups)))
-    options: dict[str, Any] = {
-        "sites": _listed(sites),
-        "seed": seed,
-        "scheduler": scheduler,
-        "groups": chosen,
-        "preset": preset,
-        "methods": _listed(methods),
-    }
-    options |= {"leave_site_out": leave_site_out or None, "permutations": permutations}
-    options |= {"remove": _listed(remove), "max_motion": max_motion}
-    _run_to_end(
-        _settings(settings, "connectivity", {"folder": folder, "phenotypes": phenotypes, "atlas": atlas}, options), out
+    fields = _fields(
+        settings,
+        {"folder": folder, "phenotypes": phenotypes},
+        atlas,
+        sites=_listed(sites),
+        seed=seed,
+        scheduler=scheduler,
+        groups=groups if groups in (None, "auto", "table1") else read_groups(Path(str(groups))),
+        preset=preset,
+        methods=_listed(methods),
+        leave_site_out=leave_site_out or None,
+        permutations=permutations,
+        remove=_listed(remove),
+        max_motion=max_motion,
     )
+    _run_to_end("connectivity", fields, out)
 
 
 @commands.command()
@@ -113,16 +129,17 @@ def dictionary(
     scheduler: Scheduler = None,
 ) -> None:
     """Validate BS-SDL and its SVM comparisons on half-and-half splits, and learn its atoms."""
-    options = {
-        "sites": _listed(sites),
-        "seed": seed,
-        "scheduler": scheduler,
-        "preset": preset,
-        "methods": _listed(methods),
-    }
-    _run_to_end(
-        _settings(settings, "dictionary", {"instances": inputs, "phenotypes": phenotypes, "atlas": atlas}, options), out
+    fields = _fields(
+        settings,
+        {"instances": inputs, "phenotypes": phenotypes},
+        atlas,
+        sites=_listed(sites),
+        seed=seed,
+        scheduler=scheduler,
+        preset=preset,
+        methods=_listed(methods),
     )
+    _run_to_end("dictionary", fields, out)
 
 
 @commands.command()
@@ -135,15 +152,8 @@ def extract(
     scheduler: Scheduler = None,
 ) -> None:
     """Turn fMRI scans into cleaned, scrubbed region series. OUT then opens as a cohort."""
-    _run_to_end(
-        _settings(
-            settings,
-            "functional",
-            {"folder": folder, "phenotypes": phenotypes, "atlas": atlas},
-            {"scheduler": scheduler},
-        ),
-        out,
-    )
+    fields = _fields(settings, {"folder": folder, "phenotypes": phenotypes}, atlas, scheduler=scheduler)
+    _run_to_end("functional", fields, out)
 
 
 @commands.command()
@@ -155,15 +165,8 @@ def register(
     scheduler: Scheduler = None,
 ) -> None:
     """Turn T1 scans into tissue density maps at several smoothness levels, for `mvtc dictionary OUT`."""
-    _run_to_end(
-        _settings(
-            settings,
-            "anatomical",
-            {"folder": folder, "phenotypes": phenotypes},
-            {"scheduler": scheduler},
-        ),
-        out,
-    )
+    fields = _fields(settings, {"folder": folder, "phenotypes": phenotypes}, scheduler=scheduler)
+    _run_to_end("anatomical", fields, out)
 
 
 @commands.command()
@@ -176,12 +179,16 @@ def predict(
 ) -> None:
     """Score new people with a saved run's model. For research, not for diagnosis."""
     from mvtc.results.scoring import score_folder
-    from mvtc.runs.storage import to_csv, write_new
+    from mvtc.runs.csv_tables import to_csv
+    from mvtc.runs.storage import write_new
 
     scores, excluded = score_folder(_finished(run), folder, phenotypes, method)
     for subject, reason in excluded[["subject", "reason"]].to_numpy():
         print(f"Not scored: {subject}: {reason}", file=sys.stderr)
-    write_new(out, to_csv(scores)) if out else print(to_csv(scores), end="")
+    if out:
+        write_new(out, to_csv(scores))
+    else:
+        print(to_csv(scores), end="")
     print("These scores are for research. They are not a diagnosis.", file=sys.stderr)
 
 
@@ -192,52 +199,51 @@ def report(run: RunPath, out: Annotated[Path, typer.Option(help="A new .html fil
     from mvtc.results.export import bundle
     from mvtc.runs.storage import write_new
 
-    write_new(out, (bundle if out.suffix.lower() == ".zip" else report)(_finished(run)))
+    results = _finished(run)
+    write_new(out, bundle(results) if out.suffix.lower() == ".zip" else report(results))
 
 
-def _finished(path: Path) -> "Results":
-    from mvtc.results.base import Results
+def _finished(path: Path) -> "ConnectivityResults":
+    from mvtc.results import ConnectivityResults
 
-    results = Results(path)
-    if not (results.manifest and results.status.state == "finished" and results.settings.analysis == "connectivity"):
-        raise InputError(f"{path} is not a finished run of `mvtc run`. Resume it, or give another.")
+    results = ConnectivityResults(path)
+    for name in results.damaged_tables():
+        print(
+            f"Warning: {results.path / name} is missing or damaged, so the run's folds are used instead. "
+            "The command that started the run writes it again.",
+            file=sys.stderr,
+        )
     return results
 
 
-def _settings(file: Path | None, analysis: str, source: dict[str, Any], options: dict[str, Any]) -> "Settings":
-    """The settings of the file, if any, with the options that were given on top."""
-    from mvtc.runs.settings import Settings
+def _fields(file: Path | None, source: dict[str, Any], atlas: Path | None = None, **options: Any) -> dict[str, Any]:
+    """The settings of the file, if any, with the input and the options that were given on top."""
+    from mvtc.runs.idle_keys import merged
+    from mvtc.runs.settings import read_fields
 
     def given(values: dict[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in values.items() if value is not None}
 
-    base = Settings.read(file, analysis=analysis) if file else Settings.checked({"analysis": analysis})
-    reading = dict(base.source.reading) | given({"atlas": source.pop("atlas", None)})
-    return base.changed(source=dict(base.source) | given(source) | {"reading": reading}, **given(options))
+    # The command's own input replaces any that the file names.
+    no_input = {"folder": None, "instances": (), "demo": "connectivity"}
+    source = no_input | given(source) | {"reading": given({"atlas": atlas})}
+    return merged(read_fields(file) if file else {}, given(options) | {"source": source})
 
 
-def _run_to_end(settings: "Settings", out: Path) -> None:
-    from mvtc.runs.execution import run_study
+def _run_to_end(analysis: str, fields: dict[str, Any], out: Path) -> None:
+    from mvtc.api import run_study
     from mvtc.runs.progress import CancelledError
+    from mvtc.runs.settings import Settings
 
+    settings = Settings(**fields | {"analysis": analysis})
     with typer.progressbar(length=1000, label="Running", file=sys.stderr) as bar:
         try:
             results = run_study(settings, out, lambda status: bar.update(round(1000 * status.progress) - bar.pos))
         except (CancelledError, KeyboardInterrupt):
             sys.exit("\nStopped. The same command resumes the run.")
-    if settings.prepares_images:
-        from mvtc.runs.jobs.images import quality_of
-
-        print(quality_of(results).drop(columns="file").to_string(index=False, na_rep="", float_format="{:.2f}".format))
-        print(f"\n{results.path} opens as a cohort.")
-        return
-    print(results.metrics.to_string(index=False, float_format="{:.3f}".format))
-    if settings.permutations:
-        print(f"\n{results.permutation_test.to_string(index=False, float_format='{:.3f}'.format)}")
-    print(f"\n{len(results.subjects)} subjects took part; excluded.csv lists who did not, and why.")
+    print(results.summary())
     for warning in results.warnings:
         print(f"Warning: {warning}", file=sys.stderr)
-    print(f"The results are in {results.path}")
 
 
 def main() -> None:

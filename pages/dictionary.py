@@ -4,19 +4,20 @@ from functools import partial
 
 import streamlit as st
 
-from mvtc.study.methods.bs_sdl import BS_SDL
+from mvtc.results.dictionary import DictionaryResults
+from mvtc.runs.settings import DictionarySettings
 from mvtc.ui import dictionary_tabs
 from mvtc.ui.dictionary_form import training_form
 from mvtc.ui.elements import choose_run, show_tabs
 from mvtc.ui.training import watch_newest
 
-results = choose_run("Dictionary", "dictionary")
+results = choose_run("Dictionary", DictionarySettings, DictionaryResults)
 if results is None:
     st.write(
         "BS-SDL learns from several versions of each subject, such as different registrations or pipelines. "
         "It sorts them into blocks, describes each block by a few patterns (atoms), and classifies within each."
     )
-watch_newest("dictionary")
+watch_newest(DictionarySettings)
 with st.expander("Train a dictionary", expanded=results is None, icon=":material/tune:", key=f"form:{bool(results)}"):
     training_form()
 if results:
@@ -27,5 +28,5 @@ if results:
         "Classifiers": dictionary_tabs.classifiers,
         "Objective": dictionary_tabs.objective,
     }
-    tabs = (tabs if BS_SDL.name in results.settings.methods else {}) | {"Accuracy": dictionary_tabs.accuracy}
+    tabs = (tabs if results.has_dictionary else {}) | {"Accuracy": dictionary_tabs.accuracy}
     show_tabs({name: partial(show, results) for name, show in tabs.items()}, "dictionary-tab")

@@ -3,17 +3,20 @@
 import streamlit as st
 
 from mvtc.figures import timing as figures
+from mvtc.results.timing import TimingResults
+from mvtc.results.validation import ValidationResults
 from mvtc.runs.enrolment import enrol
+from mvtc.runs.settings import ConnectivitySettings, DictionarySettings, TimingSettings
 from mvtc.ui import state
 from mvtc.ui.charts import show_chart
 from mvtc.ui.elements import choose_run, finished_runs, require_cohort, run_title, show_tabs
 from mvtc.ui.training import default_name, launch, watch_newest
 
-timed = choose_run("Timing", "timing")
+timed = choose_run("Timing", TimingSettings, TimingResults)
 
 
 def solvers() -> None:
-    watch_newest("timing")
+    watch_newest(TimingSettings)
     if timed:
         left, right = st.columns(2, gap="large")
         with left:
@@ -26,20 +29,20 @@ def solvers() -> None:
     )
     cohort = require_cohort()
     if st.button("Measure on this computer", type="primary", icon=":material/timer:"):
-        settings = state.settings().changed(analysis="timing")
+        settings = TimingSettings.taken_from(dict(state.settings()))
         enrol(cohort, settings)
         launch(settings, default_name(cohort, "timing"))
         st.rerun()
 
 
 def stages() -> None:
-    runs = finished_runs("connectivity") + finished_runs("dictionary")
+    runs = finished_runs(ConnectivitySettings) + finished_runs(DictionarySettings)
     if not runs:
         st.info("No run has finished yet.", icon=":material/info:")
         st.page_link("pages/train.py", label="Start or watch one on the Train page", icon=":material/arrow_forward:")
         return
     run = runs[st.selectbox("Finished run", range(len(runs)), format_func=lambda n: run_title(runs[n]), width=400)]
-    results = state.results(run)
+    results = state.results(run, ValidationResults)
     show_chart(figures.time_by_stage(results.stage_seconds), "time-by-stage", results.synthetic)
     st.caption("Work that methods share counts for the first that needs it.")
 

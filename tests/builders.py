@@ -63,7 +63,7 @@ def write_cohort(folder, cohort):
 
 def small_settings(**changes):
     sparse = {"n_screened": 10, "gammas": [0.03, 0.3], "eta_ratios": [10], "thetas": [0.1]} | changes.pop("sparse", {})
-    return Settings.checked({"min_group_size": 10, "sparse": sparse, "top_edges": 3} | changes)
+    return Settings(**{"min_group_size": 10, "sparse": sparse, "top_edges": 3} | changes)
 
 
 def study_of(cohort, settings):

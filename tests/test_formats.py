@@ -257,6 +257,6 @@ def test_real_matrices_and_tables_agree_with_their_sources(real_data, tmp_path):
     assert read_phenotypes(second).subjects["diagnosis"].value_counts().to_dict() == {1: 521, -1: 593}
     for name in ("freesurfer", "title_rows"):
         table = Path(shutil.copy(next((formats / name).iterdir()), tmp_path))
-        cohort = mvtc.Settings(analysis="dictionary", source={"instances": [table], "phenotypes": first}).load()
+        cohort = mvtc.Settings(analysis="dictionary", source={"instances": [table], "phenotypes": first}).source.load()
         assert len(cohort.subjects) > 950
         assert cohort.space.regions["label"][0] in ("lh_bankssts_thickness", "left lateral ventricle")

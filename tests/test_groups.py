@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mvtc import InputError
-from mvtc.runs.storage import to_csv
+from mvtc.runs.csv_tables import to_csv
 from mvtc.study import groups as grouping
 from mvtc.study.folds import stratified_folds
 from mvtc.study.groups import Group

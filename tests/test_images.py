@@ -13,8 +13,6 @@ from mvtc.atlases.templates import tissue_templates
 from mvtc.figures.atoms import peak
 from mvtc.images.motion import read_motion
 from mvtc.images.segmentation import native_tissues
-from mvtc.runs.jobs.images import quality_of
-from mvtc.runs.storage import read_arrays
 from tests.test_runs import command
 
 N, TR = 220, 1.5
@@ -66,7 +64,7 @@ def scans(tmp_path):
 def extract(folder, **options):
     source = {"folder": folder, "reading": {"atlas": folder.parent / "atlas.nii.gz"}}
     run = mvtc.run_study(mvtc.Settings(analysis="functional", source=source, functional=options), folder.parent / "out")
-    return run, quality_of(run).set_index("subject")
+    return run, run.quality.set_index("subject")
 
 
 def test_volumes_give_back_their_series_and_lose_exactly_the_expected_volumes(scans):
@@ -74,7 +72,7 @@ def test_volumes_give_back_their_series_and_lose_exactly_the_expected_volumes(sc
     write_scan(scans, "102", spikes=range(20, N, 8))
     write_scan(scans, "103", shift=40)
     run, quality = extract(scans)
-    assert np.flatnonzero(~read_arrays(run.path / "folds" / quality["file"]["101"])["kept"]).tolist() == REMOVED
+    assert np.flatnonzero(~run.details("101")["kept"]).tolist() == REMOVED
     cohort = mvtc.load_cohort(run.path)
     assert cohort.regions["id"].astype(int).tolist() == IDS
     assert (
@@ -181,9 +179,9 @@ def test_real_scans_keep_their_volumes_and_a_skull_is_named(real_data, tmp_path)
         (folder / f"{subject}.nii.gz").symlink_to(real_data / f"t1/{name}.nii.gz")
     settings = mvtc.Settings(analysis="anatomical", source={"folder": folder}, anatomical={"levels": 3, "voxel_mm": 3})
     run = mvtc.run_study(settings, tmp_path / "out")
-    quality = quality_of(run).set_index("subject")
+    quality = run.quality.set_index("subject")
     assert "still has its skull" in quality["reason"]["103"]
     for subject in ("101", "102"):
-        stored = read_arrays(run.path / "folds" / quality["file"][subject])
+        stored = run.details(subject)
         np.testing.assert_allclose(stored["volumes"], 1, atol=0.02)
         assert (np.diff(stored["roughness"]) < 0).all()

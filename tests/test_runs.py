@@ -11,8 +11,8 @@ from sklearn.metrics import roc_auc_score
 import mvtc
 from mvtc.cohort import planted_edges
 from mvtc.runs import workspace
+from mvtc.runs.csv_tables import to_csv
 from mvtc.runs.progress import CancelledError
-from mvtc.runs.storage import to_csv
 from mvtc.runs.worker import start_worker
 from tests.builders import PLANTED, series_path, small_cohort, small_settings, write_cohort
 

@@ -1,14 +1,12 @@
 """A cohort with its connectivity views, each computed once."""
 
 from functools import cached_property
-from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from mvtc.arrays import Floats
-from mvtc.cohort import Cohort, make_demo, read_cohort
-from mvtc.cohort.reading import Reading
+from mvtc.cohort import Cohort
 from mvtc.errors import InputError
 from mvtc.features.connectomes import Connectomes
 from mvtc.features.views import view_named
@@ -31,16 +29,3 @@ class ConnectivityCohort(Cohort):
     @cached_property
     def _exact(self) -> Connectomes:
         return Connectomes.of(self.scans, np.float64)
-
-
-def load_cohort(folder: str | Path, phenotypes: str | Path | None = None, **reading: Any) -> ConnectivityCohort:
-    """Load the scans in `folder` and its subfolders, joined with the phenotype table.
-
-    The keywords settle what the files leave open: atlas, only, orientation, matrices, columns, diagnoses, sexes.
-    """
-    return ConnectivityCohort.of(read_cohort(folder, phenotypes, Reading(**reading)))
-
-
-def load_demo(seed: int | None = None) -> ConnectivityCohort:
-    """Generate the synthetic demo cohort."""
-    return ConnectivityCohort.of(make_demo(seed))

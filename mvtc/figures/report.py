@@ -11,8 +11,8 @@ from mvtc.figures.drawing_kinds import drawing_kinds
 from mvtc.figures.style import Chart
 from mvtc.figures.tables import accuracy_table, edge_table, p_text
 from mvtc.resources import DATA_FOLDER
-from mvtc.results.base import Results
 from mvtc.results.connections import connections, lobe_counts
+from mvtc.results.connectivity import ConnectivityResults
 from mvtc.results.export import N_EXPORTED
 from mvtc.results.methods_text import methods_paragraph
 from mvtc.results.scoring import NOT_A_DIAGNOSIS
@@ -22,8 +22,10 @@ from mvtc.study.statistics import comparison
 from mvtc.study.verdict import verdicts
 
 
-def report(results: Results, person: dict[str, object] | None = None) -> str:
+def report(results: ConnectivityResults, person: dict[str, object] | None = None) -> str:
     """`person` adds a section on one subject: its `summary` sentences and `charts`."""
+
+    results.check_files()
 
     def embedded(chart: Chart) -> Markup:
         return Markup(chart.to_json(results.synthetic))
@@ -49,7 +51,7 @@ def report(results: Results, person: dict[str, object] | None = None) -> str:
     return template.render(context | extras, embedded=embedded, person=person)
 
 
-def _connections(results: Results, method: str) -> dict[str, object] | None:
+def _connections(results: ConnectivityResults, method: str) -> dict[str, object] | None:
     if (edges := connections(results, method).head(N_EXPORTED)).empty:
         return None
     drawing, folds = Drawing(edges, results.regions, f"The top {len(edges)} connections"), results.edge_weights[method]

@@ -6,13 +6,13 @@ import pandas as pd
 from mvtc.arrays import Floats, NamedArrays
 from mvtc.atlases.built_in import aal116
 from mvtc.features import edge_regions
-from mvtc.results.base import Results
+from mvtc.results.connectivity import ConnectivityResults
 from mvtc.study.effects import effect_sizes
 from mvtc.study.fold_features import view
 from mvtc.study.published import published_edges
 
 
-def edge_values(results: Results, name: str, edges: list[int]) -> Floats:
+def edge_values(results: ConnectivityResults, name: str, edges: list[int]) -> Floats:
     """Every subject's values of these edges in one view, (n_subjects, n_edges)."""
     everyone = results.everyone
     (wanted,) = everyone.sample.views([name])
@@ -29,7 +29,7 @@ def with_regions(edges: pd.DataFrame, regions: pd.DataFrame) -> pd.DataFrame:
     return edges.assign(**columns)
 
 
-def describe(results: Results, ranking: pd.DataFrame, group: int | None = None) -> pd.DataFrame:
+def describe(results: ConnectivityResults, ranking: pd.DataFrame, group: int | None = None) -> pd.DataFrame:
     """Add each edge's rank, its effect size in everyone or in one group, and whether the paper reports it.
 
     `value`, which the drawings use, has the effect's sign and the weight's size.
@@ -50,7 +50,7 @@ def describe(results: Results, ranking: pd.DataFrame, group: int | None = None) 
     )
 
 
-def connections(results: Results, method: str | None = None, group: int | None = None) -> pd.DataFrame:
+def connections(results: ConnectivityResults, method: str | None = None, group: int | None = None) -> pd.DataFrame:
     return describe(results, results.ranking(method, group), group)
 
 

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from joblib import cpu_count
+from loky import cpu_count
 
 from mvtc.arrays import Floats
-from mvtc.results.base import Results
+from mvtc.results.connectivity import ConnectivityResults
 from mvtc.solvers.sparse import Penalty
 from mvtc.study.folds import Split, draw_folds, splits_of
 from mvtc.study.method import EdgeWeights
@@ -22,7 +22,7 @@ from mvtc.threads import one_blas_thread
 class Explorer:
     """Ten folds of a run's cohort, screened once. Each call refits Sparse-MVTC-E on all of them."""
 
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: ConnectivityResults) -> None:
         self._results, study = results, results.stored.study
         tenfold = study.options.model_copy(update={"leave_site_out": False, "repeats": 1})
         self._splits = splits_of(draw_folds(study.subjects, tenfold))[:-1]

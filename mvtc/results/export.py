@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from mvtc.atlases.regions import has_coordinates
-from mvtc.results.base import Results
 from mvtc.results.connections import connections
-from mvtc.runs.storage import to_csv
+from mvtc.results.connectivity import ConnectivityResults
+from mvtc.runs.csv_tables import to_csv
 
 N_EXPORTED = 20
 
@@ -30,8 +30,9 @@ def brainnet_files(edges: pd.DataFrame, regions: pd.DataFrame) -> tuple[str, str
     )
 
 
-def bundle(results: Results) -> bytes:
-    files: dict[str, str | bytes] = {path.name: path.read_bytes() for path in sorted(results.path.glob("*.csv"))}
+def bundle(results: ConnectivityResults) -> bytes:
+    results.check_files()
+    files = {name: to_csv(table) for name, table in results.tables().items()}
     for method in results.edge_weights:
         edges = connections(results, method)
         table = edges.drop(columns=["edge", "value"]).assign(region1=edges["region1"] + 1, region2=edges["region2"] + 1)

@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from mvtc.cohort.diagnosis_and_sex import ASD
-from mvtc.results.base import Results
+from mvtc.results.connectivity import ConnectivityResults
 from mvtc.study.methods import all_methods
 from mvtc.words import listed
 
 
-def methods_paragraph(results: Results) -> str:
+def methods_paragraph(results: ConnectivityResults) -> str:
     return " ".join([*_cohort(results), *_validation(results)])
 
 
-def _cohort(results: Results) -> Iterator[str]:
+def _cohort(results: ConnectivityResults) -> Iterator[str]:
     settings, subjects = results.settings, results.subjects
     n_asd = int((subjects["diagnosis"] == ASD).sum())
     kind = "synthetic subjects" if results.synthetic else "subjects"
@@ -31,7 +31,7 @@ def _cohort(results: Results) -> Iterator[str]:
         yield f"The effects of {listed(settings.remove)} were regressed out of every connection."
 
 
-def _validation(results: Results) -> Iterator[str]:
+def _validation(results: ConnectivityResults) -> Iterator[str]:
     settings = results.settings
     methods = [all_methods()[name] for name in settings.methods]
     compared = listed(method.label if method.uses_imaging else "a model without imaging" for method in methods)

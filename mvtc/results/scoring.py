@@ -17,8 +17,8 @@ from mvtc.errors import InputError
 from mvtc.features import Connectomes
 from mvtc.features.sources import SeriesSource
 from mvtc.formats.series import are_positions, read_series
-from mvtc.results.base import Results
 from mvtc.results.connections import with_regions
+from mvtc.results.connectivity import ConnectivityResults
 from mvtc.study.fold_features import task_shares
 from mvtc.study.folds import Split
 from mvtc.study.groups import assign
@@ -36,7 +36,7 @@ _UNLIKE = 4
 class Scored:
     """Some people, and the model that scores them with its training set. A run has `stored` its members' results."""
 
-    results: Results
+    results: ConnectivityResults
     method: str
     training: Training
     split: Split
@@ -121,7 +121,7 @@ def _resemblance(edges: Floats, mean: Floats) -> tuple[float, float]:
     return own @ theirs / np.sqrt((own @ own) * (theirs @ theirs)), np.log(np.linalg.norm(edges - mean) + 1e-12)
 
 
-def score_member(results: Results, method: str, subject: str) -> Scored:
+def score_member(results: ConnectivityResults, method: str, subject: str) -> Scored:
     """A cohort member, by the model of the first repeat that never saw them."""
     row = list(results.subjects.index).index(subject)
     split = next(split for split in results.stored.test_splits if row in split.test)
@@ -135,7 +135,7 @@ def score_member(results: Results, method: str, subject: str) -> Scored:
     return replace(scored, stored=(scores[own], Explanation(**{name: part[own] for name, part in parts.items()})))
 
 
-def score_people(results: Results, method: str, people: pd.DataFrame, scans: list[Floats]) -> Scored:
+def score_people(results: ConnectivityResults, method: str, people: pd.DataFrame, scans: list[Floats]) -> Scored:
     """New people, with site, age, sex and motion, by the refit on all subjects."""
     spellings = {site.casefold(): site for site in results.subjects["site"]}
     people = people.assign(site=[spellings.get(site.casefold(), site) for site in people["site"]])
@@ -146,7 +146,7 @@ def score_people(results: Results, method: str, people: pd.DataFrame, scans: lis
     return Scored(results, method, training, results.stored.refit, sample)
 
 
-def _in_runs_order(results: Results, scan: Floats, ids: list[str] | None, origin: str) -> Floats:
+def _in_runs_order(results: ConnectivityResults, scan: Floats, ids: list[str] | None, origin: str) -> Floats:
     """The scan with its regions in the run's order. Another atlas is refused."""
     regions = results.regions
     if scan.shape[1] == len(regions):
@@ -160,14 +160,14 @@ def _in_runs_order(results: Results, scan: Floats, ids: list[str] | None, origin
     raise InputError(f"{origin} has {found}, but the model was trained on an atlas of {len(regions)}. Use that atlas.")
 
 
-def read_scan(results: Results, path: Path) -> Floats:
+def read_scan(results: ConnectivityResults, path: Path) -> Floats:
     file = read_series(path)
     layout = common_layout([file], Reading(matrices=results.settings.source.reading.matrices), len(results.regions))
     return _in_runs_order(results, layout.arrange(file), file.ids and list(file.ids), path.name)  # type: ignore[arg-type]
 
 
 def score_folder(
-    results: Results, folder: Path, phenotypes: Path | None = None, method: str | None = None
+    results: ConnectivityResults, folder: Path, phenotypes: Path | None = None, method: str | None = None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Scores for a folder of new people, and who could not be scored."""
     method = method or results.settings.methods[0]

@@ -1,7 +1,7 @@
 """Which subjects of a cohort take part in a run, and in which groups."""
 
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ import pandas as pd
 from mvtc.cohort import DIAGNOSIS_NAMES
 from mvtc.cohort.cohort import Roster
 from mvtc.errors import InputError
-from mvtc.runs.settings import Settings
+from mvtc.runs.settings import StudySettings
 from mvtc.study.folds import institutions
 from mvtc.study.groups import MAX_GROUPS, NO_GROUP, Group, assign
 
@@ -20,10 +20,10 @@ AnyCohort = TypeVar("AnyCohort", bound=Roster)
 
 
 @dataclass(frozen=True, eq=False)
-class Enrolment:
+class Enrolment(Generic[AnyCohort]):
     """The cohort that takes part, its groups (none empty), and its subjects with the index of their group."""
 
-    cohort: Roster
+    cohort: AnyCohort
     groups: tuple[Group, ...]
     subjects: pd.DataFrame
 
@@ -38,7 +38,7 @@ def filter_motion(cohort: AnyCohort, limit: float | None) -> AnyCohort:
     return known.keep((known.subjects["motion"] <= limit).to_numpy(), f"Head motion is above {limit:g} mm.")
 
 
-def enrol(cohort: Roster, settings: Settings) -> Enrolment:
+def enrol(cohort: AnyCohort, settings: StudySettings) -> Enrolment[AnyCohort]:
     cohort = cohort.at_sites(settings.sites)
     cohort = filter_motion(cohort, settings.max_motion)
     if settings.leave_site_out and len(set(institutions(cohort.subjects))) < 2:

@@ -1,8 +1,10 @@
-"""A run's folder: its settings, its state and its stored arrays. docs/runs.md describes the files."""
+"""A run's folder: its format, settings and state. docs/runs.md describes the files."""
 
 import json
+import os
 import shutil
 import time
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from importlib.metadata import version
@@ -16,11 +18,11 @@ from mvtc.errors import InputError
 from mvtc.formats.folders import RUN_MARKER
 from mvtc.frozen import Frozen
 from mvtc.paths import full_path
-from mvtc.runs.settings import Settings
-from mvtc.runs.storage import FORMAT_VERSION, write_atomically
-from mvtc.runs.stored_folds import StoredFolds
+from mvtc.runs.settings import Settings, read_fields
+from mvtc.runs.storage import FORMAT_VERSION, write_atomically, writing_to
+from mvtc.version import __version__
 
-_LIBRARIES = ("mvtc", "numpy", "scipy", "numba", "pandas", "scikit-learn", "nilearn")
+_LIBRARIES = ("numpy", "scipy", "numba", "pandas", "scikit-learn", "nilearn")
 # A new worker has this long to take the lock before it counts as dead.
 _START_SECONDS = 30
 
@@ -52,55 +54,74 @@ class RunFolder:
 
     @classmethod
     def create(cls, path: str | Path, settings: Settings, name: str | None = None) -> Self:
-        """Start a run in a new or empty folder."""
+        """Start a run in a new or empty folder. If that fails, the folder is left empty for the next try."""
         run = cls(path)
-        try:
+        libraries = {"mvtc": __version__} | {library: version(library) for library in _LIBRARIES}
+        with writing_to(run.path, "Mend that, or choose another folder."):
             run.path.mkdir(parents=True, exist_ok=True)
             if any(run.path.iterdir()):
                 raise InputError(f"{run.path} is not empty, and nothing is overwritten. Choose a new folder.")
-            (run.path / "folds").mkdir()
-            write_atomically(run.path / "settings.json", settings.model_dump_json(indent=2))
-            run.set_status(Status())
-            libraries = {library: version(library) for library in _LIBRARIES}
-            run._set_manifest(Manifest(name=name or run.path.name, created=datetime.now(UTC), libraries=libraries))
-        except OSError as error:
-            raise InputError(f"{run.path} cannot be written ({error.strerror}). Choose another folder.") from error
+            try:
+                run._write_settings(settings)
+                run.set_status(Status())
+                run._write_manifest(
+                    Manifest(name=name or run.path.name, created=datetime.now(UTC), libraries=libraries)
+                )
+            except BaseException:
+                for file in ("settings.json", "status.json", RUN_MARKER):
+                    with suppress(OSError):
+                        (run.path / file).unlink()
+                raise
         return run
 
     @property
     def exists(self) -> bool:
-        return (self.path / RUN_MARKER).is_file()
+        return os.path.lexists(self.path / RUN_MARKER)
 
     @property
     def manifest(self) -> Manifest:
+        """Asking for it refuses a folder that is no run, or a run of a newer format."""
         try:
             stored = json.loads((self.path / RUN_MARKER).read_bytes())
             if stored["format"] <= FORMAT_VERSION:
                 return Manifest.model_validate(stored)
+        except PermissionError as error:
+            raise InputError(f"{self.path} cannot be read ({error.strerror}). Give yourself access to it.") from error
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"{self.path} is not a run: it has no readable {RUN_MARKER}.") from error
         raise InputError(f"{self.path} was written by a newer mvtc. Upgrade to open it.")
 
-    def _set_manifest(self, manifest: Manifest) -> None:
+    def check_format(self) -> None:
+        _ = self.manifest
+
+    def _write_manifest(self, manifest: Manifest) -> None:
         write_atomically(self.path / RUN_MARKER, manifest.model_dump_json(indent=2))
 
     @cached_property
     def settings(self) -> Settings:
-        return Settings.read(self.path / "settings.json")
+        self.check_format()
+        return Settings.without_idle_keys(read_fields(self.path / "settings.json"))
 
-    def move_to(self, scheduler: str | None) -> None:
-        """Where a run is carried out is the one setting that may change when it is resumed."""
-        write_atomically(
-            self.path / "settings.json", self.settings.changed(scheduler=scheduler).model_dump_json(indent=2)
-        )
-        del self.settings
+    def _write_settings(self, settings: Settings) -> None:
+        write_atomically(self.path / "settings.json", settings.model_dump_json(indent=2))
+        self.settings = settings
+
+    def reopen(self, scheduler: str | None) -> None:
+        """Get ready to go on, in the present format. Where a run is carried out is the one setting that may change."""
+        settings = self.settings.sent_to(scheduler)
+        with writing_to(self.path):
+            self._write_manifest(self.manifest.model_copy(update={"format": FORMAT_VERSION}))
+            self._write_settings(settings)
+            self.cancel_flag.unlink(missing_ok=True)
 
     def rename(self, name: str) -> None:
-        self._set_manifest(self.manifest.model_copy(update={"name": name}))
+        with writing_to(self.path):
+            self._write_manifest(self.manifest.model_copy(update={"name": name}))
 
     def delete(self) -> None:
+        name = self.manifest.name
         if self.status.is_active:
-            raise InputError(f"{self.manifest.name} is still running. Cancel it first.")
+            raise InputError(f"{name} is still running. Cancel it first.")
         shutil.rmtree(self.path)
 
     @property
@@ -129,6 +150,9 @@ class RunFolder:
                 return False
         except Timeout:
             return True
+        except OSError:
+            # No worker of ours can be writing to a read-only folder.
+            return False
 
     def set_status(self, status: Status) -> None:
         write_atomically(self.path / "status.json", status.model_dump_json())
@@ -137,11 +161,3 @@ class RunFolder:
     def cancel_flag(self) -> Path:
         """The worker stops when this file appears."""
         return self.path / "cancel"
-
-    @property
-    def has_study(self) -> bool:
-        return (self.path / "study.npz").exists()
-
-    @cached_property
-    def stored(self) -> StoredFolds:
-        return StoredFolds(self.path, self.settings, self.settings.methods)

@@ -6,17 +6,17 @@ from contextlib import contextmanager
 from functools import lru_cache, partial
 from pathlib import Path
 
-from joblib import cpu_count
-from joblib.externals.loky import ProcessPoolExecutor
+from loky import ProcessPoolExecutor, cpu_count
 
 from mvtc.arrays import NamedArrays
 from mvtc.callbacks import unwatched
 from mvtc.runs.cluster import on_cluster
 from mvtc.runs.folder import RunFolder
+from mvtc.runs.jobs import job_for
+from mvtc.runs.jobs.job import Job
 from mvtc.runs.progress import Progress
 from mvtc.runs.settings import Settings
 from mvtc.runs.units import Unit
-from mvtc.study.methods import all_methods
 from mvtc.study.samples import Study
 
 Futures = dict[Future[NamedArrays], Unit]
@@ -27,41 +27,31 @@ _ONE_THREAD = dict.fromkeys(
 )
 
 
-def _study(run: RunFolder) -> Study | None:
-    return run.stored.study if run.has_study else None
-
-
 @lru_cache(maxsize=1)
 def _stored_study(path: Path) -> Study | None:
-    return _study(RunFolder(path))
+    return job_for(RunFolder(path).settings, path).study
 
 
 def _in_process(path: Path, unit: Unit) -> NamedArrays:
     return unit.work(_stored_study(path), unwatched)
 
 
-def _needs_processes(settings: Settings) -> bool:
-    """Threads start at once and share memory, but work that stays in Python can use only one core."""
-    holds_gil = settings.n_inner_folds > 0 and any(all_methods()[name].holds_gil for name in settings.methods)
-    return settings.analysis == "anatomical" or (holds_gil and settings.analysis in ("connectivity", "dictionary"))
-
-
 @contextmanager
-def started(run: RunFolder, units: Sequence[Unit], progress: Progress) -> Iterator[Futures]:
+def started(job: Job[Settings], units: Sequence[Unit], progress: Progress) -> Iterator[Futures]:
     """Start the units. Leaving the context stops those that are not done."""
-    # Timings are taken alone, so that they do not slow each other.
-    n_workers = 1 if run.settings.analysis == "timing" else max(min(cpu_count(), len(units)), 1)
-    if run.settings.scheduler and run.settings.analysis != "timing":
-        with on_cluster(run.settings.scheduler, _study(run), units) as futures:
+    n_workers = 1 if job.runs_alone else max(min(cpu_count(), len(units)), 1)
+    if job.settings.scheduler:
+        with on_cluster(job.settings.scheduler, job.study, units) as futures:
             yield futures
-    elif _needs_processes(run.settings):
+    elif job.holds_gil:
         processes = ProcessPoolExecutor(n_workers, timeout=30, env=_ONE_THREAD)
         try:
-            yield {processes.submit(_in_process, run.path, unit): unit for unit in units}
+            yield {processes.submit(_in_process, job.folder, unit): unit for unit in units}
         finally:
             processes.shutdown(kill_workers=True)
     else:
-        threads, study = ThreadPoolExecutor(n_workers), _study(run)
+        # Threads start at once and share memory.
+        threads, study = ThreadPoolExecutor(n_workers), job.study
         try:
             yield {
                 threads.submit(unit.work, study, partial(progress.advance, unit.path, unit.size)): unit

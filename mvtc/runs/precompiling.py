@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import Thread
@@ -21,15 +22,20 @@ def _lock() -> FileLock:
 
 @contextmanager
 def compiling_meanwhile() -> Iterator[None]:
-    with subprocess.Popen([sys.executable, "-P", "-m", __name__], stdin=subprocess.PIPE) as process:
+    command = [sys.executable, "-P", "-m", __name__]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL) as process:
         # Waiting for it keeps the finished process from lingering in the process table.
         Thread(target=process.wait, daemon=True).start()
-        yield
+        try:
+            yield
+        finally:
+            process.kill()
 
 
-def _end_with_parent() -> None:
-    """However the parent ends, this process's input closes."""
-    os.read(0, 1)
+def _end_with_parent(parent: int) -> None:
+    """For a parent that is killed. Waiting for a pipe from it to close would hang NumPy's import on Windows."""
+    while os.getppid() == parent:
+        time.sleep(0.2)
     os._exit(0)
 
 
@@ -39,7 +45,7 @@ def await_compiling() -> None:
 
 
 if __name__ == "__main__":
-    Thread(target=_end_with_parent, daemon=True).start()
+    Thread(target=_end_with_parent, args=[os.getppid()], daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(10)
     with suppress(OSError, KeyboardInterrupt), _lock():

@@ -2,9 +2,10 @@
 
 import time
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from threading import Event, Lock
 
-from mvtc.runs.folder import RunFolder, Status
+from mvtc.runs.folder import RunFolder, State, Status
 
 _REPORT_SECONDS = 0.4
 
@@ -46,5 +47,15 @@ class Progress:
 
     def publish(self, status: Status) -> None:
         self.status = status
-        self._run.set_status(status)
+        try:
+            self._run.set_status(status)
+        except PermissionError:
+            # A page that reads the file can block it on Windows. The next report makes up for this one.
+            if not status.is_active:
+                raise
         self._listener(status)
+
+    def end(self, state: State, message: str) -> None:
+        # On a full disk even this fails, and the released lock then shows that the worker has gone.
+        with suppress(OSError):
+            self.publish(Status(state=state, progress=self.status.progress, message=message))

@@ -1,115 +1,252 @@
-"""The one immutable description of a run."""
+"""Each job's immutable settings."""
 
 import json
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping
+from functools import cache, partial, reduce
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import pandas as pd
-from pydantic import Field, ValidationError, ValidationInfo, field_validator
+from pydantic import AfterValidator, Field
 
-from mvtc.cohort.anatomy_demo import make_anatomy_demo
-from mvtc.cohort.cohort import Roster
-from mvtc.cohort.instances import InstanceCohort
-from mvtc.cohort.reading import Reading
 from mvtc.errors import InputError
-from mvtc.features import ConnectivityCohort
-from mvtc.features.connectivity_cohort import load_cohort, load_demo
-from mvtc.features.instance_input import load_instances, series_instances
-from mvtc.features.sources import InstanceSource, SeriesSource
+from mvtc.features import InstanceSource, SeriesSource, Source
 from mvtc.formats.text import read_text
-from mvtc.frozen import Frozen
+from mvtc.frozen import Frozen, checking_settings
 from mvtc.images.options import AnatomicalOptions, FunctionalOptions
-from mvtc.paths import FullPath
+from mvtc.runs.idle_keys import Fields, IdleKeyError, foreign_keys, merged, plain_fields, refuse_unless_default, remove
+from mvtc.runs.inputs import FolderInput, InstancesInput, SeriesInput
 from mvtc.study.groups import DEFAULT_MIN_SIZE, Group, automatic_groups, table1_groups
-from mvtc.study.methods import all_methods, defaults_among, methods_for
-from mvtc.study.methods.sparse_mvtc import SparseMethod
-from mvtc.study.options import Options
+from mvtc.study.methods import defaults_among, methods_for
+from mvtc.study.options import InstanceOptions, SeriesOptions, Validation
 
 
-class Source(Frozen):
-    """Where the cohort comes from: a folder of series, inputs for BS-SDL, or else one of the synthetic demos."""
+class Settings(Frozen):
+    """The immutable description of a run. Calling it gives the settings of one kind of job.
 
-    folder: FullPath | None = None
-    instances: tuple[FullPath, ...] = ()
-    phenotypes: FullPath | None = None
-    reading: Reading = Reading()
-    demo: Literal["connectivity", "anatomy"] = "connectivity"
+    Parameters
+    ----------
+    analysis : {"connectivity", "dictionary", "timing", "functional", "anatomical"}, optional
+        The job. By default "dictionary" if `source` names instances or the anatomy demo, else "connectivity".
+    source : dict, optional
+        The input: `folder` or `instances`, `phenotypes` and `reading`. By default the synthetic demo.
+    **keys
+        The job's other settings, as docs/runs.md lists them. Another job's keys may be given at their defaults.
 
-    def load(self) -> ConnectivityCohort:
-        return load_demo() if self.folder is None else load_cohort(self.folder, self.phenotypes, **dict(self.reading))
+    Raises
+    ------
+    InputError
+        If a key is unknown, its value is not allowed, or the job would ignore it.
 
-    def load_instances(self) -> InstanceCohort:
-        if self.instances:
-            return load_instances(self.instances, self.phenotypes, self.reading)
-        if self.folder is None and self.demo == "anatomy":
-            return make_anatomy_demo()
-        return series_instances({"FC": self.load()})
+    Examples
+    --------
+    >>> import mvtc
+    >>> settings = mvtc.Settings(preset="quick", sparse={"gamma": 0.3})
+    >>> settings.analysis, settings.sparse.gamma
+    ('connectivity', 0.3)
+    >>> mvtc.Settings(source={"instances": ["maps.npz"]}).analysis
+    'dictionary'
+    """
 
-
-class Settings(Options):
-    source: Source = Source()
-    sites: tuple[str, ...] = ()
-    groups: Literal["auto", "table1"] | tuple[Group, ...] = "auto"
-    min_group_size: int = Field(default=DEFAULT_MIN_SIZE, ge=2)
+    analysis: str
+    source: FolderInput = FolderInput()
     # The address of a Dask scheduler. Without one, a run uses this computer's cores.
     scheduler: str | None = None
-    functional: FunctionalOptions = FunctionalOptions()
-    anatomical: AnatomicalOptions = AnatomicalOptions()
-    max_motion: float | None = Field(default=None, gt=0, allow_inf_nan=False)
-    methods: tuple[str, ...] = Field(default=("default",), min_length=1, validate_default=True)
+    # The job's name in messages.
+    title: ClassVar[str]
 
-    @field_validator("methods")
-    @classmethod
-    def _known_methods(cls, names: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
-        analysis = info.data.get("analysis", "connectivity")
-        known = methods_for(InstanceSource if analysis == "dictionary" else SeriesSource)
-        meanings = {name: [name] for name in known}
-        meanings |= {"all": known, "default": defaults_among(known)}
-        if unknown := [name for name in names if name.casefold() not in meanings]:
-            raise ValueError(f"there is no method '{unknown[0]}'. Choose from {', '.join(known)}, or all")
-        return tuple(method for method in known if any(method in meanings[name.casefold()] for name in names))
+    def __new__(cls, /, **fields: Any) -> Self:
+        kind: Any = _kind_for(plain_fields(fields)) if cls is Settings else cls
+        settings: Self = super().__new__(kind)
+        return settings
 
-    @property
-    def prepares_images(self) -> bool:
-        return self.analysis in ("functional", "anatomical")
+    def __init__(self, /, **fields: Any) -> None:
+        fields = plain_fields(fields)
+        for key in _foreign_keys(type(self)):
+            refuse_unless_default(fields, _all_defaults(), key, f"it does not apply to {self.title}")
+            remove(fields, key)
+        with checking_settings():
+            super().__init__(**fields)
+        checked = plain_fields(self)
+        for key, reason in self._idle_keys().items():
+            refuse_unless_default(checked, _all_defaults(), key, reason)
 
-    @property
-    def uses_sparse_solver(self) -> bool:
-        is_chosen = any(isinstance(all_methods()[name], SparseMethod) for name in self.methods)
-        return self.analysis == "timing" or (self.analysis == "connectivity" and is_chosen)
+    def _idle_keys(self) -> dict[str, str]:
+        """The job's own keys that its other values leave without effect, each with the reason."""
+        return {}
 
-    def load(self) -> Roster:
-        """Read the cohort that this analysis works on."""
-        return self.source.load_instances() if self.analysis == "dictionary" else self.source.load()
+    def _inapplicable(self, *keys: str) -> dict[str, str]:
+        return dict.fromkeys(keys, f"it does not apply to {self.title}")
 
     @classmethod
-    def checked(cls, fields: Any, origin: str = "The settings") -> Self:
-        try:
-            return cls.model_validate(fields)
-        except ValidationError as error:
-            faults = [
-                f"{'.'.join(map(str, fault['loc']))}: {fault['msg'].removeprefix('Value error, ')}"
-                + (f", not '{fault['input']}'" if fault["type"].endswith("parsing") else "")
-                for fault in error.errors()[:1]
-            ]
-            raise InputError(f"{origin} cannot be used. {'; '.join(faults)}.") from error
+    def without_idle_keys(cls, fields: Mapping[str, Any]) -> Self:
+        """For stored settings, and those of another job: what would have no effect is dropped, not refused."""
+        fields = plain_fields(fields)
+        while True:
+            try:
+                return cls(**fields)
+            except IdleKeyError as error:
+                remove(fields, error.key)
 
     @classmethod
-    def read(cls, path: Path, **overrides: Any) -> Self:
-        try:
-            fields = json.loads(read_text(path))
-            return cls.checked(fields | overrides if isinstance(fields, dict) else fields, path.name)
-        except json.JSONDecodeError as error:
-            raise InputError(f"{path.name} is not JSON: {error.msg} on line {error.lineno}. Correct it.") from error
+    def taken_from(cls, fields: Mapping[str, Any]) -> Self:
+        """What this job can use of any job's settings."""
+        return cls.without_idle_keys({**fields, "analysis": cls.model_fields["analysis"].default})
 
     def changed(self, **changes: Any) -> Self:
         """A checked copy with other values."""
-        return self.checked(dict(self) | changes)
+        return type(self)(**dict(self) | changes)
+
+    def sent_to(self, scheduler: str | None) -> Self:
+        """The same work on this cluster, if the job can use one."""
+        return self.without_idle_keys(dict(self) | {"scheduler": scheduler})
+
+
+def _chosen_methods(source: type[Source], names: tuple[str, ...]) -> tuple[str, ...]:
+    known = methods_for(source)
+    meanings = {name: [name] for name in known} | {"all": known, "default": defaults_among(known)}
+    chosen = set()
+    for name in names:
+        if name.casefold() not in meanings:
+            raise ValueError(f"there is no method '{name}'. Choose from {', '.join(known)}, or all")
+        chosen |= set(meanings[name.casefold()])
+    return tuple(name for name in known if name in chosen)
+
+
+SeriesMethods = Annotated[tuple[str, ...], Field(min_length=1), AfterValidator(partial(_chosen_methods, SeriesSource))]
+InstanceMethods = Annotated[
+    tuple[str, ...], Field(min_length=1), AfterValidator(partial(_chosen_methods, InstanceSource))
+]
+
+
+class StudySettings(Validation, Settings):
+    """For the jobs that enrol subjects and split them."""
+
+    sites: tuple[str, ...] = ()
+    max_motion: float | None = Field(default=None, gt=0, allow_inf_nan=False)
+
+    @abstractmethod
+    def groups_for(self, subjects: pd.DataFrame) -> tuple[Group, ...]: ...
+
+    @property
+    def _is_on_a_demo(self) -> bool:
+        return self.source.folder is None
+
+    def _idle_keys(self) -> dict[str, str]:
+        idle = {}
+        if self.leave_site_out and self.repeats != 1:
+            idle["repeats"] = "with leave_site_out, every repeat would be the same"
+        if self._is_on_a_demo:
+            idle |= dict.fromkeys(("source.phenotypes", "source.reading"), "the source names no files")
+        return idle
+
+
+class GroupedSettings(SeriesOptions, StudySettings):
+    """For the jobs on connectivity, whose subjects fall in groups by site, sex and age."""
+
+    source: SeriesInput = SeriesInput()
+    groups: Literal["auto", "table1"] | tuple[Group, ...] = "auto"
+    min_group_size: int = Field(default=DEFAULT_MIN_SIZE, ge=2)
 
     def groups_for(self, subjects: pd.DataFrame) -> tuple[Group, ...]:
-        if self.analysis == "dictionary":
-            # BS-SDL has no tasks: its groups only balance the splits.
-            return tuple(Group(sites=(site,)) for site in sorted(set(subjects["site"])))
         if self.groups == "auto":
             return automatic_groups(subjects, self.min_group_size)
         return table1_groups() if self.groups == "table1" else self.groups
+
+
+class ConnectivitySettings(GroupedSettings):
+    analysis: Literal["connectivity"] = "connectivity"
+    methods: SeriesMethods = tuple(defaults_among(methods_for(SeriesSource)))
+    title: ClassVar[str] = "a connectivity run"
+
+
+class TimingSettings(GroupedSettings):
+    analysis: Literal["timing"] = "timing"
+    title: ClassVar[str] = "a timing run"
+
+    def _idle_keys(self) -> dict[str, str]:
+        unused = ("gammas", "eta_ratios", "thetas", "n_screened", "n_central", "n_selected")
+        keys = ("scheduler", "preset", "repeats", "permutations", "top_edges", *(f"sparse.{name}" for name in unused))
+        return super()._idle_keys() | self._inapplicable(*keys)
+
+
+class DictionarySettings(InstanceOptions, StudySettings):
+    analysis: Literal["dictionary"] = "dictionary"
+    source: InstancesInput = InstancesInput()
+    methods: InstanceMethods = tuple(defaults_among(methods_for(InstanceSource)))
+    title: ClassVar[str] = "a BS-SDL run"
+
+    def groups_for(self, subjects: pd.DataFrame) -> tuple[Group, ...]:
+        """BS-SDL has no tasks: its groups only balance the splits."""
+        return tuple(Group(sites=(site,)) for site in sorted(set(subjects["site"])))
+
+    @property
+    def _is_on_a_demo(self) -> bool:
+        return not (self.source.folder or self.source.instances)
+
+    def _idle_keys(self) -> dict[str, str]:
+        idle = super()._idle_keys()
+        if self.source.instances:
+            idle["source.folder"] = "the source names instances too"
+        if not self._is_on_a_demo:
+            idle["source.demo"] = "the source names files too"
+        return idle
+
+
+class FunctionalSettings(Settings):
+    analysis: Literal["functional"] = "functional"
+    functional: FunctionalOptions = FunctionalOptions()
+    title: ClassVar[str] = "an extraction of series"
+
+    def _idle_keys(self) -> dict[str, str]:
+        return self._inapplicable("source.reading.orientation", "source.reading.matrices")
+
+
+class AnatomicalSettings(Settings):
+    analysis: Literal["anatomical"] = "anatomical"
+    anatomical: AnatomicalOptions = AnatomicalOptions()
+    title: ClassVar[str] = "a registration of T1 scans"
+
+    def _idle_keys(self) -> dict[str, str]:
+        return self._inapplicable("source.reading.orientation", "source.reading.matrices", "source.reading.atlas")
+
+
+_KINDS = (ConnectivitySettings, DictionarySettings, TimingSettings, FunctionalSettings, AnatomicalSettings)
+
+
+def _kind_for(fields: Fields) -> type[Settings]:
+    if "analysis" not in fields:
+        source = fields.get("source")
+        has_instances = isinstance(source, dict) and (source.get("instances") or source.get("demo") == "anatomy")
+        return DictionarySettings if has_instances else ConnectivitySettings
+    names = [_defaults(kind)["analysis"] for kind in _KINDS]
+    if fields["analysis"] not in names:
+        raise InputError(f"There is no analysis {fields['analysis']!r}. Choose from {', '.join(names)}.")
+    return _KINDS[names.index(fields["analysis"])]
+
+
+@cache
+def _defaults(kind: type[Settings]) -> Fields:
+    return kind.model_construct().model_dump()
+
+
+@cache
+def _all_defaults() -> Fields:
+    """Where jobs differ, as in `methods`, the first one's default counts."""
+    return reduce(merged, map(_defaults, reversed(_KINDS)))
+
+
+def _foreign_keys(kind: type[Settings]) -> Iterator[str]:
+    return foreign_keys(_defaults(kind), _all_defaults())
+
+
+def read_fields(path: Path) -> Fields:
+    """A settings file's keys and values, unchecked."""
+    try:
+        fields = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path.name} is not JSON: {error.msg} on line {error.lineno}. Correct it.") from error
+    if not isinstance(fields, dict):
+        raise InputError(f'{path.name} must hold keys and their values, such as {{"seed": 1}}.')
+    return fields

@@ -1,12 +1,15 @@
-"""Files that are either whole or absent, and tables that are safe to open in a spreadsheet."""
+"""Files that are either whole or absent, and archives of arrays that are checked when read."""
 
 import os
+import time
 import uuid
 import zipfile
+import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from tokenize import TokenError
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -17,6 +20,30 @@ from mvtc.runs.format_1 import prefix_in_format_1
 
 FORMAT_VERSION = 2
 FORMAT_MARK = "format"
+# Windows refuses to replace a file while a page, an indexer or a virus scanner has it open.
+_RETRY_SECONDS = (0.01, 0.03, 0.1, 0.3, 0.6, 1.0)
+# What a cut or a flipped bit in an archive's headers or contents can raise.
+_DAMAGE = (OSError, ValueError, EOFError, RuntimeError, SyntaxError, TokenError, zipfile.BadZipFile, zlib.error)
+
+
+class DamagedRunError(InputError):
+    """A run's file is missing or damaged. Resuming the run computes it again."""
+
+    def __init__(self, file: Path) -> None:
+        super().__init__(f"{file} is missing or damaged. The command that started the run computes it again.")
+        self.file = file
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.file,)
+
+
+def _replace(draft: Path, path: Path) -> None:
+    for seconds in _RETRY_SECONDS:
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(seconds)
+    draft.replace(path)
 
 
 @contextmanager
@@ -27,7 +54,7 @@ def _replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        _replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
 
@@ -37,14 +64,20 @@ def write_atomically(path: Path, content: bytes | str) -> None:
         file.write(content.encode() if isinstance(content, str) else content)
 
 
+@contextmanager
+def writing_to(place: Path, remedy: str = "Mend that, then try again.") -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{place} cannot be written ({error.strerror or error}). {remedy}") from error
+
+
 def write_new(path: Path, content: bytes | str) -> None:
     """Write a file that the user has named, never over another."""
-    if path.exists():
+    if os.path.lexists(path):
         raise InputError(f"{path} exists, and nothing is overwritten. Choose a new name.")
-    try:
+    with writing_to(path, "Choose another place."):
         write_atomically(path, content)
-    except OSError as error:
-        raise InputError(f"{path} cannot be written ({error.strerror}). Choose another place.") from error
 
 
 def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
@@ -52,25 +85,39 @@ def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
         np.savez(file, allow_pickle=False, **{FORMAT_MARK: np.array(FORMAT_VERSION), **arrays})
 
 
-def is_whole(path: Path) -> bool:
-    """Whether an archive of arrays is there and complete. A copy from elsewhere may have been cut short."""
-    return zipfile.is_zipfile(path)
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except PermissionError as error:
+        raise InputError(f"{path} cannot be read ({error.strerror}). Give yourself access to it.") from error
+    except _DAMAGE as error:
+        raise DamagedRunError(path) from error
+
+
+def is_whole(path: Path, last_array: str) -> bool:
+    """Whether an archive is there with the array that is written last, and every array matches its checksum."""
+    try:
+        with _reading(path), zipfile.ZipFile(path) as archive:
+            return f"{last_array}.npy" in archive.namelist() and archive.testzip() is None
+    except DamagedRunError:
+        return False
 
 
 def read_arrays(path: Path, prefix: str = "") -> NamedArrays:
-    """The arrays whose names start with `prefix`, under the rest of their names."""
-    try:
-        with np.load(path, allow_pickle=False) as archive:
-            # Each file says its own format, as a resumed run may hold both.
-            prefix = prefix if FORMAT_MARK in archive else prefix_in_format_1(prefix)
-            names = [name for name in archive.files if name.startswith(prefix) and name != FORMAT_MARK]
-            return {name.removeprefix(prefix): archive[name] for name in names}
-    except (OSError, ValueError, EOFError, zipfile.BadZipFile) as error:
-        raise InputError(f"{path} is missing or damaged. Restore it from a copy, or start a new run.") from error
+    """The arrays whose names start with `prefix`, read-only and under the rest of their names."""
+    with _reading(path), np.load(path, allow_pickle=False) as archive:
+        # Each file says its own format, as a resumed run may hold both.
+        prefix = prefix if FORMAT_MARK in archive else prefix_in_format_1(prefix)
+        names = [name for name in archive.files if name.startswith(prefix) and name != FORMAT_MARK]
+        arrays = {name.removeprefix(prefix): archive[name] for name in names}
+    for array in arrays.values():
+        array.flags.writeable = False
+    return arrays
 
 
 def is_of_format_1(path: Path) -> bool:
-    with np.load(path, allow_pickle=False) as archive:
+    with _reading(path), np.load(path, allow_pickle=False) as archive:
         return FORMAT_MARK not in archive
 
 
@@ -84,15 +131,6 @@ def table_arrays(table: pd.DataFrame, prefix: str) -> NamedArrays:
         f"{prefix}{name}": column.to_numpy(dtype=None if pd.api.types.is_numeric_dtype(column) else np.str_)
         for name, column in table.items()
     }
-
-
-def to_csv(table: pd.DataFrame) -> str:
-    """CSV in which text that a spreadsheet would take for a formula starts with an apostrophe."""
-    safe = table.copy()
-    for name in safe.select_dtypes(exclude=["number", "bool"]):
-        safe[name] = safe[name].astype(str).str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
-    safe.columns = safe.columns.astype(str).str.replace(r"^([=+\-@\t\r])", r"'\1", regex=True)
-    return safe.to_csv(index=False, lineterminator="\n")
 
 
 def numbers_of(arrays: NamedArrays) -> dict[str, float]:

@@ -18,9 +18,8 @@ from mvtc.study.evaluation import FoldResult
 from mvtc.study.folds import Split
 from mvtc.study.method import EdgeWeights, Method, Model
 from mvtc.study.metrics import POOLED, metrics_table
-from mvtc.study.options import Options
+from mvtc.study.options import Validation
 from mvtc.study.permutation import p_value
-from mvtc.study.ranking import rank_edges
 from mvtc.study.samples import Training
 
 
@@ -41,7 +40,7 @@ def fold_arrays(result: FoldResult) -> NamedArrays:
 
 
 class StoredFolds(StoredStudy):
-    def __init__(self, folder: Path, options: Options, methods: Sequence[str]) -> None:
+    def __init__(self, folder: Path, options: Validation, methods: Sequence[str]) -> None:
         super().__init__(folder, options)
         self.methods = methods
 
@@ -135,9 +134,6 @@ class StoredFolds(StoredStudy):
         sizes = np.bincount(self.subjects["group"])
         return np.asarray(sizes / sizes.sum() if group is None else np.eye(len(sizes))[group])
 
-    def ranking(self, method: str, group: int | None, n_top: int) -> pd.DataFrame:
-        return rank_edges(self.edge_weights[method], self.group_shares(group), self.regions, n_top)
-
     @cached_property
     def permuted(self) -> pd.DataFrame:
         """One row a permutation, with each method's pooled AUC."""
@@ -153,3 +149,9 @@ class StoredFolds(StoredStudy):
             for name, null in self.permuted.items()
         ]
         return pd.DataFrame(rows, columns=["method", "auc", "null_auc", "p"])
+
+    @cached_property
+    def stage_seconds(self) -> pd.DataFrame:
+        """Seconds of one core by stage, summed over folds."""
+        folds = pd.DataFrame([numbers_of(self.read_fold(split, "seconds/")) for split in self.splits])
+        return folds.sum().sort_values(ascending=False).rename_axis("stage").reset_index(name="seconds")

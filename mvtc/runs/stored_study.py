@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,16 +12,16 @@ from mvtc.arrays import Ints, NamedArrays
 from mvtc.cohort.instances import Space
 from mvtc.features import Connectomes, Instances, InstanceSource, SeriesSource, Source
 from mvtc.runs.enrolment import Enrolment
-from mvtc.runs.storage import prefixed, read_arrays, table_arrays, write_arrays
+from mvtc.runs.storage import is_whole, prefixed, read_arrays, table_arrays, write_arrays
 from mvtc.study.folds import Split, splits_of
 from mvtc.study.groups import Group, labels
-from mvtc.study.options import Options
+from mvtc.study.options import Validation
 from mvtc.study.samples import Study
 
 STUDY_FILE = "study.npz"
 
 
-def write_study(folder: Path, enrolment: Enrolment, sources: Sequence[Source], folds: Ints) -> None:
+def write_study(folder: Path, enrolment: Enrolment[Any], sources: Sequence[Source], folds: Ints) -> None:
     cohort = enrolment.cohort
     subjects = enrolment.subjects.assign(sha256=pd.Series(cohort.fingerprints())).reset_index()
     arrays = {
@@ -46,8 +47,12 @@ def _source_arrays(source: Source) -> NamedArrays:
 class StoredStudy:
     """Reads each part when it is first asked for."""
 
-    def __init__(self, folder: Path, options: Options) -> None:
+    def __init__(self, folder: Path, options: Validation) -> None:
         self.folder, self.options = folder, options
+
+    @property
+    def is_whole(self) -> bool:
+        return is_whole(self.folder / STUDY_FILE, "folds")
 
     def read(self, prefix: str) -> NamedArrays:
         return read_arrays(self.folder / STUDY_FILE, prefix)

@@ -1,15 +1,19 @@
 """The folder in which the dashboard keeps its runs and the settings last used."""
 
 import hashlib
+import json
 import secrets
 from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 
 from mvtc.errors import InputError
 from mvtc.paths import home
 from mvtc.runs.folder import RunFolder
-from mvtc.runs.settings import Settings
-from mvtc.runs.storage import write_atomically
+from mvtc.runs.idle_keys import Fields
+from mvtc.runs.settings import ConnectivitySettings, DictionarySettings, Settings, read_fields
+from mvtc.runs.storage import write_atomically, writing_to
+from mvtc.study.options import DictionaryOptions
 
 
 def new_run(settings: Settings, name: str) -> RunFolder:
@@ -23,7 +27,8 @@ def list_runs() -> list[RunFolder]:
     dated = []
     for path in {*map(str, (home() / "runs").glob("*")), *linked}:
         with suppress(InputError):
-            if (run := RunFolder(path)).settings:
+            run = RunFolder(path)
+            if run.settings:
                 dated.append((run.manifest.created, run))
     return [run for _, run in sorted(dated, key=lambda entry: entry[0], reverse=True)]
 
@@ -37,11 +42,14 @@ def is_own(run: RunFolder) -> bool:
     return run.path.parent == home() / "runs"
 
 
-def link(run: RunFolder) -> None:
+def link(path: Path) -> None:
     """List a run that lies elsewhere, such as one from the command line."""
-    if run.manifest and not is_own(run):
-        (home() / "links").mkdir(parents=True, exist_ok=True)
-        write_atomically(home() / "links" / run_id(run), str(run.path))
+    run = RunFolder(path)
+    run.check_format()
+    if not is_own(run):
+        with writing_to(home()):
+            (home() / "links").mkdir(parents=True, exist_ok=True)
+            write_atomically(home() / "links" / run_id(run), str(run.path))
 
 
 def remove(run: RunFolder) -> None:
@@ -51,14 +59,37 @@ def remove(run: RunFolder) -> None:
     (home() / "links" / run_id(run)).unlink(missing_ok=True)
 
 
-def last_settings() -> Settings | None:
-    with suppress(InputError):
-        return Settings.read(home() / "settings.json")
-    return None
+def _remembered() -> Fields:
+    """The settings of the next connectivity run and, under `dictionary`, BS-SDL's."""
+    try:
+        return read_fields(home() / "settings.json")
+    except InputError:
+        return {}
 
 
-def remember_settings(settings: Settings) -> None:
+def _remember(changes: Fields) -> None:
     # They also live in the page, so a full disk need not stop the work.
     with suppress(OSError):
         home().mkdir(parents=True, exist_ok=True)
-        write_atomically(home() / "settings.json", settings.model_dump_json(indent=2))
+        write_atomically(home() / "settings.json", json.dumps(_remembered() | changes, indent=2))
+
+
+def last_settings() -> ConnectivitySettings | None:
+    fields = _remembered()
+    with suppress(InputError):
+        return ConnectivitySettings.taken_from(fields) if "source" in fields else None
+    return None
+
+
+def remember_settings(settings: ConnectivitySettings) -> None:
+    _remember(settings.model_dump(mode="json"))
+
+
+def last_dictionary_options() -> DictionaryOptions:
+    with suppress(InputError):
+        return DictionarySettings(dictionary=_remembered().get("dictionary", {})).dictionary
+    return DictionaryOptions()
+
+
+def remember_dictionary_options(options: DictionaryOptions) -> None:
+    _remember({"dictionary": options.model_dump(mode="json")})

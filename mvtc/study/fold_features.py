@@ -34,7 +34,7 @@ def centring(training: Training) -> NamedArrays:
 
 
 def _confounds(training: Training, sample: Sample) -> Floats:
-    return covariate_matrix(centring(training), sample.subjects, training.options.remove)
+    return covariate_matrix(centring(training), sample.subjects, training.series_options.remove)
 
 
 def _fit_confounds(training: Training, wanted: SourceView) -> NamedArrays:
@@ -45,20 +45,20 @@ def _fit_confounds(training: Training, wanted: SourceView) -> NamedArrays:
 def view(training: Training, sample: Sample, wanted: SourceView) -> Floats:
     """One view of a sample, (n_subjects, n_edges), less the effects that the options remove."""
     values = raw_view(training, sample, wanted)
-    if not training.options.remove:
+    if not training.series_options.remove:
         return values
     effects = training.learn(f"confounds/{wanted.key}", lambda: _fit_confounds(training, wanted))["effects"]
     return np.asarray(values - _confounds(training, sample).astype(np.float32) @ effects)
 
 
 def screened_views(training: Training) -> list[SourceView]:
-    return training.sample.views(training.options.sparse.views)
+    return training.sample.views(training.series_options.sparse.views)
 
 
 def _fit_screen(training: Training) -> NamedArrays:
     with training.stopwatch.stage("Screening"):
         views = [view(training, training.sample, wanted) for wanted in screened_views(training)]
-        return vars(fit_screen(views, training.y, training.options.sparse.n_screened))
+        return vars(fit_screen(views, training.y, training.series_options.sparse.n_screened))
 
 
 def screen(training: Training) -> Screen:

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from mvtc.arrays import Array, Ints
-from mvtc.study.options import Options
+from mvtc.study.options import Validation
 
+N_FOLDS = 10
 _SAMPLES = r"^(?:ABIDEII-)?(UM|UCLA|LEUVEN|NYU|KKI|OHSU|CMU|MAX_?MUN|SDSU|OLIN|USM)(?:_[1-9a-d])?$"
 
 
@@ -38,14 +39,14 @@ def institutions(subjects: pd.DataFrame) -> Array:
     return subjects["site"].str.upper().str.replace(_SAMPLES, r"\1", regex=True).to_numpy(dtype=str)
 
 
-def draw_folds(subjects: pd.DataFrame, options: Options, key: tuple[int, ...] = ()) -> Ints:
+def draw_folds(subjects: pd.DataFrame, options: Validation, key: tuple[int, ...] = ()) -> Ints:
     """The fold, from 1, that tests each subject in each repeat: (n_repeats, n_subjects). 0 only trains."""
     if options.leave_site_out:
         return np.tile(1 + np.unique(institutions(subjects), return_inverse=True)[1], (options.n_repeats, 1))
     randoms = (np.random.default_rng([options.seed, *key, repeat]) for repeat in range(options.n_repeats))
-    if options.analysis == "dictionary":
+    if options.splits_in_halves:
         return np.array([stratified_folds(subjects, 2, random) for random in randoms])
-    return np.array([1 + stratified_folds(subjects, options.n_folds, random) for random in randoms])
+    return np.array([1 + stratified_folds(subjects, N_FOLDS, random) for random in randoms])
 
 
 def splits_of(folds: Ints) -> list[Split]:

@@ -10,7 +10,7 @@ import numpy as np
 from mvtc.arrays import Array, Floats, Ints, NamedArrays
 from mvtc.features import SeriesSource, Source, SourceView
 from mvtc.study.metrics import auc
-from mvtc.study.options import Options
+from mvtc.study.options import SeriesOptions
 from mvtc.study.samples import Sample, Training
 
 # A fitted model: named arrays, stored as they are.
@@ -90,7 +90,7 @@ class Method(ABC):
         """The training subjects' views that scoring or the pages need. The refit stores them."""
         return []
 
-    def account(self, options: Options, n_groups: int) -> str:
+    def account(self, options: SeriesOptions, n_groups: int) -> str:
         """Its sentence in the methods text, if it needs one."""
         return ""
 

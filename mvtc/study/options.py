@@ -1,7 +1,7 @@
 """What can be set about methods and validation."""
 
 from itertools import product
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import AfterValidator, Field
 
@@ -13,7 +13,6 @@ Strength = Annotated[float, Field(ge=0, le=1e9, allow_inf_nan=False)]
 Strengths = Annotated[tuple[Strength, ...], Field(min_length=1, max_length=12)]
 Distinct = AfterValidator(lambda values: tuple(dict.fromkeys(values)))
 Preset = Literal["quick", "standard", "paper"]
-Analysis = Literal["connectivity", "dictionary", "timing", "functional", "anatomical"]
 ViewName = Annotated[str, AfterValidator(lambda name: view_named(name).name)]
 
 
@@ -57,21 +56,16 @@ class DictionaryOptions(Frozen):
     n_dimensions: int = Field(default=1000, ge=1)
 
 
-class Options(Frozen):
-    analysis: Analysis = "connectivity"
+class Validation(Frozen):
+    """How subjects are split, and whether settings are searched for inside each split."""
+
     preset: Preset = "standard"
     seed: int = Field(default=0, ge=0, lt=2**32)
-    sparse: SparseOptions = SparseOptions()
-    dictionary: DictionaryOptions = DictionaryOptions()
     repeats: int | None = Field(default=None, ge=1, le=999)
     leave_site_out: bool = False
     permutations: int = Field(default=0, ge=0, le=9999)
-    remove: Annotated[tuple[Covariate, ...], Distinct] = ()
-    top_edges: int = Field(default=50, ge=1)
-
-    @property
-    def n_folds(self) -> int:
-        return 10
+    # One half trains and the other is tested; else each of ten folds is tested in turn.
+    splits_in_halves: ClassVar[bool] = False
 
     @property
     def n_inner_folds(self) -> int:
@@ -79,6 +73,24 @@ class Options(Frozen):
 
     @property
     def n_repeats(self) -> int:
-        if self.analysis == "dictionary":
-            return self.repeats or (100 if self.preset == "paper" else 10)
-        return 1 if self.leave_site_out else self.repeats or (10 if self.preset == "paper" else 1)
+        if self.leave_site_out:
+            return 1
+        if self.repeats:
+            return self.repeats
+        passes = 10 if self.preset == "paper" else 1
+        return 10 * passes if self.splits_in_halves else passes
+
+
+class SeriesOptions(Validation):
+    """For the methods on connectivity."""
+
+    sparse: SparseOptions = SparseOptions()
+    remove: Annotated[tuple[Covariate, ...], Distinct] = ()
+    top_edges: int = Field(default=50, ge=1)
+
+
+class InstanceOptions(Validation):
+    """For BS-SDL and its SVMs."""
+
+    dictionary: DictionaryOptions = DictionaryOptions()
+    splits_in_halves: ClassVar[bool] = True

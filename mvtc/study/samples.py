@@ -12,7 +12,7 @@ from mvtc.arrays import Floats, Ints, NamedArrays
 from mvtc.features import Connectomes, Instances, InstanceSource, SeriesSource, Source, SourceView
 from mvtc.features.views import view_named
 from mvtc.study.groups import Group
-from mvtc.study.options import Options
+from mvtc.study.options import InstanceOptions, SeriesOptions, Validation
 from mvtc.study.stopwatch import Stopwatch
 
 Arguments = ParamSpec("Arguments")
@@ -26,7 +26,7 @@ class Study:
     subjects: pd.DataFrame
     sources: tuple[Source, ...]
     groups: tuple[Group, ...]
-    options: Options
+    options: Validation
 
     def sample(self, rows: Ints) -> "Sample":
         return Sample(self.subjects.iloc[rows].drop(columns="diagnosis"), self.sources, rows)
@@ -75,11 +75,21 @@ class Training:
     sample: Sample
     y: Ints
     groups: tuple[Group, ...]
-    options: Options
+    options: Validation
     seed: tuple[int, ...]
     stopwatch: Stopwatch
     learned: dict[str, NamedArrays] = field(default_factory=dict)
     memory: dict[Hashable, Any] = field(default_factory=dict)
+
+    @property
+    def series_options(self) -> SeriesOptions:
+        assert isinstance(self.options, SeriesOptions)
+        return self.options
+
+    @property
+    def instance_options(self) -> InstanceOptions:
+        assert isinstance(self.options, InstanceOptions)
+        return self.options
 
     @cached_property
     def trained_groups(self) -> Ints:

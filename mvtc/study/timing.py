@@ -16,6 +16,7 @@ from mvtc.study.folds import draw_folds, splits_of
 from mvtc.study.methods import all_methods
 from mvtc.study.methods.multitask import Coregularised
 from mvtc.study.methods.sparse_mvtc import sparse_problem
+from mvtc.study.options import SeriesOptions
 from mvtc.study.samples import Study, Training
 
 FEATURE_COUNTS = (300, 600, 900, 1200)
@@ -23,6 +24,7 @@ OURS, PAPERS = "Our solver: splitting, all central tasks", "Algorithm 1: 50 iter
 
 
 def _first_fold(study: Study, n_features: int | None) -> tuple[Training, Penalty]:
+    assert isinstance(study.options, SeriesOptions)
     sparse = study.options.sparse
     if n_features:
         sparse = sparse.model_copy(update={"n_screened": n_features // len(sparse.views)})

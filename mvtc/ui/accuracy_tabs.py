@@ -5,7 +5,8 @@ import streamlit as st
 
 from mvtc.figures import accuracy as figures
 from mvtc.figures.tables import accuracy_table, p_text
-from mvtc.results.base import Results
+from mvtc.results.connectivity import ConnectivityResults
+from mvtc.runs.settings import ConnectivitySettings
 from mvtc.study.methods import all_methods, defaults_among, first_of_kind
 from mvtc.study.methods.sparse_mvtc import Ablation, Ensemble
 from mvtc.study.metrics import POOLED, metrics_table
@@ -19,7 +20,7 @@ def _label(method: str) -> str:
     return all_methods()[method].label
 
 
-def _site(results: Results) -> str:
+def _site(results: ConnectivityResults) -> str:
     sites = [POOLED, *sorted(set(results.predictions["site"]))]
     return str(st.selectbox("Site", sites, format_func=lambda site: "All sites" if site == POOLED else site, width=180))
 
@@ -28,19 +29,19 @@ def _at(predictions: pd.DataFrame, site: str) -> pd.DataFrame:
     return predictions if site == POOLED else predictions[predictions["site"] == site]
 
 
-def _methods(results: Results) -> list[str]:
+def _methods(results: ConnectivityResults) -> list[str]:
     methods = results.settings.methods
     usual = defaults_among(methods) or methods[:4]
     return st.multiselect("Methods", methods, usual, _label) or list(usual)
 
 
-def _comparison(results: Results, site: str, reference: str) -> pd.DataFrame:
+def _comparison(results: ConnectivityResults, site: str, reference: str) -> pd.DataFrame:
     return state.remembered(
         results, ("table", site, reference), lambda: comparison(_at(results.predictions, site), reference)
     )
 
 
-def tables(results: Results) -> None:
+def tables(results: ConnectivityResults) -> None:
     with st.container(horizontal=True):
         site = _site(results)
         reference = st.selectbox("Compare with", results.settings.methods, format_func=_label, width=240)
@@ -65,7 +66,7 @@ def tables(results: Results) -> None:
     show_chart(figures.method_intervals(table), "accuracy", results.synthetic)
 
 
-def overview(results: Results) -> None:
+def overview(results: ConnectivityResults) -> None:
     """For an audience: the default methods only, and counts of people."""
     methods = defaults_among(results.settings.methods) or results.settings.methods
     predictions = results.predictions[results.predictions["method"].isin(methods)]
@@ -80,7 +81,7 @@ def overview(results: Results) -> None:
         show_chart(figures.confusion(predictions, methods[0]), "confusion", results.synthetic)
 
 
-def curves(results: Results) -> None:
+def curves(results: ConnectivityResults) -> None:
     with st.container(horizontal=True):
         site, methods = _site(results), _methods(results)
         counted = st.selectbox("Confusion matrix of", methods, format_func=_label, width=220)
@@ -92,14 +93,14 @@ def curves(results: Results) -> None:
         show_chart(figures.confusion(predictions, counted), "confusion", results.synthetic)
 
 
-def groups(results: Results) -> None:
+def groups(results: ConnectivityResults) -> None:
     table = metrics_table(results.predictions[results.predictions["method"].isin(_methods(results))], by="group")
     sizes = pd.Series(results.subjects.groupby("group").size().to_numpy(), results.group_labels)
     show_chart(figures.by_group(table, sizes), "accuracy-by-group", results.synthetic)
     st.caption("A group of a dozen subjects gives only a rough figure: one subject moves it by eight points.")
 
 
-def parts(results: Results) -> None:
+def parts(results: ConnectivityResults) -> None:
     """The paper's Figs. 4 and 2."""
     site, methods = _site(results), results.settings.methods
     ensemble, ablation = first_of_kind(Ensemble, methods), first_of_kind(Ablation, methods)
@@ -133,7 +134,7 @@ def parts(results: Results) -> None:
             st.page_link("pages/configure.py", label="Configure", icon=":material/arrow_forward:")
 
 
-def search(results: Results) -> None:
+def search(results: ConnectivityResults) -> None:
     sparse = results.sparse_method
     if not sparse:
         missing("This run has no Sparse-MVTC method.", "pages/configure.py", "Configure")
@@ -158,7 +159,7 @@ def search(results: Results) -> None:
     )
 
 
-def permutations(results: Results) -> None:
+def permutations(results: ConnectivityResults) -> None:
     if not results.settings.permutations:
         missing(
             "This run has no permutation test. Ask for one under Stricter validation.",
@@ -185,12 +186,13 @@ def permutations(results: Results) -> None:
         show_chart(figures.null_distribution(results.permuted[method], observed, method), "null", results.synthetic)
 
 
-def two_runs(results: Results) -> None:
-    others = [run for run in finished_runs("connectivity") if run.path != results.path]
+def two_runs(results: ConnectivityResults) -> None:
+    others = [run for run in finished_runs(ConnectivitySettings) if run.path != results.path]
     if not others:
         missing("There is no second run to compare with.", "pages/configure.py", "Configure another")
     other = state.results(
-        others[st.selectbox("Other run", range(len(others)), format_func=lambda n: run_title(others[n]))]
+        others[st.selectbox("Other run", range(len(others)), format_func=lambda n: run_title(others[n]))],
+        ConnectivityResults,
     )
     for column, run, name in zip(
         st.columns(2, gap="large"), (results, other), ("This run", "The other run"), strict=True
@@ -216,5 +218,6 @@ def two_runs(results: Results) -> None:
     ours, theirs = (
         pd.json_normalize(run.settings.model_dump(mode="json")).iloc[0].astype(str) for run in (results, other)
     )
-    differences = pd.DataFrame({"This run": ours, "The other run": theirs})[ours != theirs]
+    both = pd.DataFrame({"This run": ours, "The other run": theirs}).fillna("")
+    differences = both[both["This run"] != both["The other run"]]
     st.dataframe(differences.rename_axis("Settings that differ"))

@@ -4,7 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from mvtc.errors import InputError
-from mvtc.runs.settings import Settings, Source
+from mvtc.runs import workspace
+from mvtc.runs.inputs import InstancesInput
+from mvtc.runs.settings import DictionarySettings
 from mvtc.ui import state
 from mvtc.ui.elements import shown_errors
 from mvtc.ui.sources import typed_path
@@ -27,16 +29,16 @@ _FIELDS = {
 def training_form() -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        choices = [_DEMO, *([_COHORT] if state.has_settings() else []), _FILES]
+        choices = [_DEMO, _COHORT, _FILES] if state.has_settings() else [_DEMO, _FILES]
         kind = st.radio("Input", choices, **state.kept("dictionary input"))
-        source = _files() if kind == _FILES else state.settings().source if kind == _COHORT else Source(demo="anatomy")
+        source = _input(kind)
     with right:
         preset = st.segmented_control(
             "Protocol", list(_PRESETS), default="quick", format_func=str.capitalize, required=True,
             **state.kept("dictionary preset"),
         )  # fmt: skip
         st.caption(_PRESETS[preset])
-        defaults = state.settings().dictionary
+        defaults = workspace.last_dictionary_options()
         rows = [defaults.fixed] if preset == "quick" else defaults.candidates
         edited = st.data_editor(
             pd.DataFrame([row.model_dump() for row in rows]),
@@ -53,17 +55,21 @@ def training_form() -> None:
     with shown_errors():
         if source is None:
             raise InputError("Give at least one table, folder or array file.")
-        fields = {"analysis": "dictionary", "source": source, "preset": preset, "dictionary": dict(defaults) | changes}
-        settings = Settings.checked(fields | {"sites": state.settings().sites if kind == _COHORT else ()})
-        if state.has_settings():
-            state.change({"dictionary": settings.dictionary})
-        launch(
-            settings, f"{source.instances[0].name if source.instances else kind.removeprefix('The ')}, BS-SDL {preset}"
+        sites = state.settings().sites if kind == _COHORT else ()
+        settings = DictionarySettings(source=source, sites=sites, preset=preset).changed(
+            dictionary=dict(defaults) | changes
         )
+        workspace.remember_dictionary_options(settings.dictionary)
+        name = source.instances[0].name if source.instances else kind.removeprefix("The ")
+        launch(settings, f"{name}, BS-SDL {preset}")
         st.rerun()
 
 
-def _files() -> Source | None:
+def _input(kind: str) -> InstancesInput | None:
+    if kind == _DEMO:
+        return InstancesInput(demo="anatomy")
+    if kind == _COHORT:
+        return InstancesInput(**dict(state.settings().source))
     lines = st.text_area(
         "Instances, one path a line",
         help="Each is a table or a folder of NIfTI maps or region series. Or give the one folder that holds them all, "
@@ -74,4 +80,4 @@ def _files() -> Source | None:
         "Phenotype table", placeholder="Optional if it lies beside them", **state.kept("instance table")
     )
     paths = tuple(filter(None, map(typed_path, lines.splitlines())))
-    return Source(instances=paths, phenotypes=typed_path(table)) if paths else None
+    return InstancesInput(instances=paths, phenotypes=typed_path(table)) if paths else None

@@ -9,18 +9,18 @@ from mvtc.figures import dictionary as figures
 from mvtc.figures.accuracy import auc_distributions
 from mvtc.figures.atoms import atom_chart
 from mvtc.figures.tables import p_text
-from mvtc.results.base import Results
+from mvtc.results.dictionary import DictionaryResults
 from mvtc.study.methods import all_methods
 from mvtc.study.statistics import split_summary
 from mvtc.ui import state
 from mvtc.ui.charts import show_chart
 from mvtc.ui.elements import download_table
-from mvtc.ui.text import plain, slug
+from mvtc.ui.text import file_name, plain, slug
 
 _N_ATOMS_SHOWN = 3
 
 
-def loadings(results: Results) -> None:
+def loadings(results: DictionaryResults) -> None:
     learned = results.dictionary
     show_chart(figures.loadings_map(learned.model["loadings"], learned.instances), "loadings", results.synthetic)
     st.caption(
@@ -30,7 +30,7 @@ def loadings(results: Results) -> None:
     )
 
 
-def atoms(results: Results) -> None:
+def atoms(results: DictionaryResults) -> None:
     learned = results.dictionary
     n_atoms = learned.usage.shape[1]
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -53,7 +53,7 @@ def atoms(results: Results) -> None:
     st.caption("Percentages are each atom's share of its block's loadings. An atom's overall sign is arbitrary.")
 
 
-def _atom_downloads(results: Results) -> None:
+def _atom_downloads(results: DictionaryResults) -> None:
     learned = results.dictionary
     if learned.space.kind != "maps":
         download_table(learned.atom_table(), "atoms", results.synthetic, "Download all atoms")
@@ -61,7 +61,7 @@ def _atom_downloads(results: Results) -> None:
     with st.popover("Download atoms as NIfTI", icon=":material/download:"):
         channels = learned.space.regions["label"]
         for block, channel in np.ndindex(len(learned.usage), len(channels)):
-            name = f"{'synthetic-' * results.synthetic}block{block + 1}-{slug(channels[channel])}.nii.gz"
+            name = file_name(f"block{block + 1}-{slug(channels[channel])}.nii.gz", results.synthetic)
             st.download_button(
                 plain(name),
                 partial(learned.atom_image, block, channel),
@@ -72,7 +72,7 @@ def _atom_downloads(results: Results) -> None:
             )
 
 
-def members(results: Results) -> None:
+def members(results: DictionaryResults) -> None:
     columns = st.columns(2)
     for number, trait in enumerate(("diagnosis", "site", "sex", "instance")):
         with columns[number % 2]:
@@ -88,7 +88,7 @@ def members(results: Results) -> None:
             st.dataframe(results.excluded, hide_index=True)
 
 
-def classifiers(results: Results) -> None:
+def classifiers(results: DictionaryResults) -> None:
     model, columns = results.dictionary.model, st.columns(3)
     for block, (weights, intercept) in enumerate(zip(model["weights"], model["intercepts"], strict=True)):
         with columns[block % 3]:
@@ -100,15 +100,18 @@ def classifiers(results: Results) -> None:
     )
 
 
-def objective(results: Results) -> None:
+def objective(results: DictionaryResults) -> None:
     model = results.dictionary.model
     show_chart(figures.objective_curve(model["objectives"]), "objective", results.synthetic)
     st.caption("Learning stopped at its tolerance." if model["converged"] else "Learning hit its limit of iterations.")
 
 
-def accuracy(results: Results) -> None:
+def accuracy(results: DictionaryResults) -> None:
     reference = results.settings.methods[0]
     summary = state.remembered(results, "summary", lambda: split_summary(results.predictions, reference))
+    splits = f"{results.settings.n_repeats} half-and-half splits by subject"
+    if results.settings.leave_site_out:
+        splits = "the institutions, each left out in turn"
     left, right = st.columns(2, gap="large")
     with left:
         table = {
@@ -120,7 +123,7 @@ def accuracy(results: Results) -> None:
         }
         st.dataframe(table, hide_index=True)
         st.caption(
-            f"Over {results.settings.n_repeats} half-and-half splits by subject. Each p compares with "
+            f"Over {splits}. Each p compares with "
             f"{all_methods()[reference].label}; the first allows for the overlap between splits, so rely on it."
         )
         download_table(summary, "auc-table", results.synthetic)

@@ -8,8 +8,8 @@ from mvtc.figures import edges as figures
 from mvtc.figures.drawing import Drawing
 from mvtc.figures.drawing_kinds import drawing_kinds
 from mvtc.figures.tables import edge_table
-from mvtc.results.base import Results
 from mvtc.results.connections import edge_values
+from mvtc.results.connectivity import ConnectivityResults
 from mvtc.study.methods import all_methods
 from mvtc.study.ranking import group_weights
 from mvtc.ui import state
@@ -41,7 +41,7 @@ def show_drawing(drawing: Drawing, name: str, is_synthetic: bool, is_clickable: 
 
 
 @st.fragment
-def browse(results: Results, choice: EdgeChoice) -> None:
+def browse(results: ConnectivityResults, choice: EdgeChoice) -> None:
     everything = ranked(results, choice.method, choice.group)
     edges = choice.apply(everything)
     if edges.empty:
@@ -74,7 +74,7 @@ def browse(results: Results, choice: EdgeChoice) -> None:
         st.dataframe(edge_table(own, state.is_presenting()), hide_index=True)
 
 
-def _edge_details(results: Results, method: str, selected: pd.DataFrame) -> None:
+def _edge_details(results: ConnectivityResults, method: str, selected: pd.DataFrame) -> None:
     edge = selected.iloc[0]
     st.subheader(plain(f"{edge['name1']} and {edge['name2'][0].lower()}{edge['name2'][1:]}"), anchor=False)
     st.write(

@@ -8,8 +8,8 @@ import pandas as pd
 import streamlit as st
 
 from mvtc.features.views import view_named
-from mvtc.results.base import Results
 from mvtc.results.connections import connections
+from mvtc.results.connectivity import ConnectivityResults
 from mvtc.study.methods import all_methods
 from mvtc.study.ranking import LIST_LENGTHS
 from mvtc.ui import state
@@ -32,7 +32,7 @@ class EdgeChoice:
     lobe: str | None = None
     region: int | None = None
 
-    def filters_in_words(self, results: Results) -> list[str]:
+    def filters_in_words(self, results: ConnectivityResults) -> list[str]:
         words = [
             self.view and view_named(self.view).label,
             self.direction and f"{self.direction} in ASD",
@@ -56,11 +56,11 @@ class EdgeChoice:
         return edges[wanted].head(self.count)
 
 
-def ranked(results: Results, method: str, group: int | None = None) -> pd.DataFrame:
+def ranked(results: ConnectivityResults, method: str, group: int | None = None) -> pd.DataFrame:
     return state.remembered(results, ("connections", method, group), lambda: connections(results, method, group))
 
 
-def choose_edges(results: Results) -> EdgeChoice:
+def choose_edges(results: ConnectivityResults) -> EdgeChoice:
     """The filters. When presenting they are hidden, and stay as they were."""
     key = f"edge choice:{results.path}"
     if state.is_presenting():

@@ -6,8 +6,8 @@ import streamlit as st
 from mvtc.figures import edges as figures
 from mvtc.figures.drawing import Drawing, Selection
 from mvtc.figures.drawing_kinds import drawing_kinds
-from mvtc.results.base import Results
 from mvtc.results.connections import describe, lobe_counts
+from mvtc.results.connectivity import ConnectivityResults
 from mvtc.results.exploration import Explorer
 from mvtc.solvers.sparse import Penalty
 from mvtc.study.ranking import LIST_LENGTHS, group_weights, stability
@@ -22,7 +22,7 @@ from mvtc.ui.training import launch
 _GAMMAS, _RATIOS, _THETAS = (0.01, 0.03, 0.1, 0.2, 0.3, 0.5, 1.0), (3, 10, 30, 100, 300), (0.0, 0.01, 0.1, 1.0, 10.0)
 
 
-def by_age_and_sex(results: Results, choice: EdgeChoice) -> None:
+def by_age_and_sex(results: ConnectivityResults, choice: EdgeChoice) -> None:
     labels, kinds = results.group_labels, drawing_kinds(results.regions)
     draw = kinds.get("Glass brain", kinds["Circle"])
     largest = np.argsort(-results.group_shares(), kind="stable")
@@ -50,7 +50,7 @@ def by_age_and_sex(results: Results, choice: EdgeChoice) -> None:
     show_chart(figures.edges_by_groups(weights, edges, labels), "edges-by-groups", results.synthetic)
 
 
-def lobes_and_stability(results: Results, choice: EdgeChoice) -> None:
+def lobes_and_stability(results: ConnectivityResults, choice: EdgeChoice) -> None:
     left, right = st.columns([3, 2], gap="large")
     with left:
         show_chart(
@@ -67,7 +67,7 @@ def lobes_and_stability(results: Results, choice: EdgeChoice) -> None:
         st.caption("Folds share most of their subjects, so a new cohort's list would differ by more.")
 
 
-def explore(results: Results, choice: EdgeChoice) -> None:
+def explore(results: ConnectivityResults, choice: EdgeChoice) -> None:
     left, right = st.columns([2, 3], gap="large")
     with left:
         st.warning(

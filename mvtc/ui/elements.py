@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import NoReturn
 
 import pandas as pd
@@ -12,13 +13,17 @@ from mvtc.errors import InputError
 from mvtc.features import ConnectivityCohort
 from mvtc.figures.report import report
 from mvtc.results.base import Results
+from mvtc.results.connectivity import ConnectivityResults
 from mvtc.results.export import bundle
 from mvtc.runs import workspace
+from mvtc.runs.csv_tables import to_csv
 from mvtc.runs.folder import RunFolder
-from mvtc.runs.storage import to_csv
-from mvtc.study.options import Analysis
+from mvtc.runs.settings import ConnectivitySettings, Settings
+from mvtc.runs.storage import DamagedRunError
+from mvtc.runs.worker import start_worker
 from mvtc.ui import state
-from mvtc.ui.text import plain
+from mvtc.ui.state import AnyResults
+from mvtc.ui.text import file_name, plain
 
 
 def missing(message: str, page: str, label: str) -> NoReturn:
@@ -33,8 +38,19 @@ def shown_errors() -> Iterator[None]:
     """Show a fault in the user's input where it arose, and carry on with the rest of the page."""
     try:
         yield
+    except DamagedRunError as error:
+        _offer_repair(error.file)
     except InputError as error:
         st.error(plain(str(error)), icon=":material/error:")
+
+
+def _offer_repair(file: Path) -> None:
+    st.error(plain(f"{file} is missing or damaged, so this run cannot be shown."), icon=":material/error:")
+    owners = [run for run in workspace.list_runs() if run.path in file.parents]
+    if owners and st.button("Compute it again", type="primary", key=f"repair:{file}"):
+        with shown_errors():
+            start_worker(owners[0], state.settings().scheduler)
+            st.switch_page("pages/train.py")
 
 
 def synthetic_badge(is_synthetic: bool) -> None:
@@ -54,31 +70,29 @@ def run_title(run: RunFolder) -> str:
     return f"{run.manifest.name} · {run.manifest.created.astimezone():%d %b %H:%M:%S}"
 
 
-def runs_of(analysis: Analysis) -> list[RunFolder]:
-    return [run for run in workspace.list_runs() if run.settings.analysis == analysis]
+def runs_of(job: type[Settings]) -> list[RunFolder]:
+    return [run for run in workspace.list_runs() if isinstance(run.settings, job)]
 
 
-def finished_runs(analysis: Analysis) -> list[RunFolder]:
-    return [run for run in runs_of(analysis) if run.status.state == "finished"]
+def finished_runs(job: type[Settings]) -> list[RunFolder]:
+    return [run for run in runs_of(job) if run.status.state == "finished"]
 
 
-def choose_run(title: str, analysis: Analysis) -> Results | None:
+def choose_run(title: str, job: type[Settings], kind: type[AnyResults]) -> AnyResults | None:
     """A page's title with its choice among the finished runs."""
-    runs = finished_runs(analysis)
+    runs = finished_runs(job)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title, anchor=False, width="content")
         if not runs:
             return None
-        current = state.focused(runs)
-        results = state.results(current)
-        synthetic_badge(results.synthetic)
+        current, badge = state.focused(runs), st.container(width="content")
         st.space("stretch")
         titles, chosen = [run_title(run) for run in runs], runs.index(current)
         if not state.is_presenting():
             chosen = st.selectbox(
                 "Run", range(len(runs)), chosen, titles.__getitem__, label_visibility="collapsed", width=320
             )
-            _export_menu(results)
+        menu = None if state.is_presenting() else st.popover("Export", icon=":material/download:")
         st.toggle("Present", help="Large type and plain words, without the controls.", **state.kept("presenting"))
     if state.is_presenting():
         st.html(
@@ -88,27 +102,32 @@ def choose_run(title: str, analysis: Analysis) -> Results | None:
         state.focus(runs[chosen])
         st.rerun()
     state.pin(current)
+    # Opened last, so that a damaged run leaves the others within reach.
+    results = state.results(current, kind)
+    with badge:
+        synthetic_badge(results.synthetic)
+    if menu:
+        with menu:
+            _exports(results)
     for warning in results.warnings:
         st.warning(warning, icon=":material/warning:")
     return results
 
 
-def _export_menu(results: Results) -> None:
-    with st.popover("Export", icon=":material/download:"):
-        if results.settings.analysis == "connectivity":
-            stem, offer = (
-                "synthetic-" * results.synthetic,
-                partial(st.download_button, on_click="ignore", width="stretch"),
-            )
-            offer("Report, as one HTML file", lambda: report(results), f"{stem}report.html", "text/html")
-            offer("Tables and BrainNet Viewer files", lambda: bundle(results), f"{stem}results.zip")
-        st.radio("Each figure's camera button saves", ["PNG", "SVG"], horizontal=True, **state.kept("picture format"))
+def _exports(results: Results) -> None:
+    if isinstance(results, ConnectivityResults):
+        offer = partial(st.download_button, on_click="ignore", width="stretch")
+        report_name, tables_name = (file_name(name, results.synthetic) for name in ("report.html", "results.zip"))
+        offer("Report, as one HTML file", lambda: report(results), report_name, "text/html")
+        offer("Tables and BrainNet Viewer files", lambda: bundle(results), tables_name)
+    st.radio("Each figure's camera button saves", ["PNG", "SVG"], horizontal=True, **state.kept("picture format"))
 
 
-def results_header(title: str) -> Results:
-    return choose_run(title, "connectivity") or missing(
-        "No run has finished yet.", "pages/train.py", "Start or watch one on the Train page"
-    )
+def results_header(title: str) -> ConnectivityResults:
+    results = choose_run(title, ConnectivitySettings, ConnectivityResults)
+    if results is None:
+        missing("No run has finished yet.", "pages/train.py", "Start or watch one on the Train page")
+    return results
 
 
 def show_tabs(contents: Mapping[str, Callable[[], None]], key: str) -> None:
@@ -123,11 +142,10 @@ def show_tabs(contents: Mapping[str, Callable[[], None]], key: str) -> None:
 
 
 def download_table(table: pd.DataFrame, name: str, is_synthetic: bool, label: str = "Numbers") -> None:
-    file_name = f"{'synthetic-' * is_synthetic}{name}.csv"
     st.download_button(
         label,
         lambda: to_csv(table).encode("utf-8-sig"),
-        file_name,
+        file_name(f"{name}.csv", is_synthetic),
         "text/csv",
         key=f"download:{name}",
         type="tertiary",

@@ -78,7 +78,7 @@ def choose_checks() -> None:
     st.toggle(
         "Leave one site out",
         help="Test on each institution in turn, with a model that never saw its scanner.",
-        **state.setting("leave_site_out"),
+        **state.setting("leave_site_out", resets={"repeats": None}),
     )
     st.pills(
         "Remove the effects of",

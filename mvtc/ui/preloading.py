@@ -10,6 +10,8 @@ from mvtc.errors import InputError
 from mvtc.features.views import FC
 from mvtc.figures.brain import brain
 from mvtc.figures.drawing import Drawing
+from mvtc.results.connectivity import ConnectivityResults
+from mvtc.runs.settings import ConnectivitySettings
 from mvtc.ui import state
 from mvtc.ui.charts import rehearse
 from mvtc.ui.edge_filters import ranked
@@ -21,7 +23,11 @@ def preload() -> None:
         edge = pd.DataFrame({"view": [FC.name], "edge": 0, "region1": 0, "region2": 1, "value": 1.0})
         rehearse(brain(Drawing(edge, aal116(), "")))
         st.session_state[state.PRELOADED] = True
+    runs = finished_runs(ConnectivitySettings)
+    if not runs:
+        return
     # A damaged run is reported by the pages that show it.
     with suppress(InputError):
-        if (runs := finished_runs("connectivity")) and (results := state.results(state.focused(runs))).edge_weights:
+        results = state.results(state.focused(runs), ConnectivityResults)
+        if results.edge_weights:
             ranked(results, next(iter(results.edge_weights)))

@@ -10,20 +10,23 @@ from mvtc.cohort.phenotypes import UnclearTableError
 from mvtc.errors import InputError
 from mvtc.formats.archives import store_uploads
 from mvtc.paths import full_path, home
-from mvtc.runs.settings import Source
+from mvtc.runs.inputs import SeriesInput
 from mvtc.ui import state
 from mvtc.ui.elements import shown_errors
 from mvtc.ui.mapping import ask_meanings
 from mvtc.ui.text import plain
 
 
+def unquoted(text: str) -> str:
+    """A path as people paste it is often in quotes."""
+    return text.strip().strip("\"'")
+
+
 def typed_path(text: str) -> Path | None:
-    """A path as people paste it, often in quotes."""
-    cleaned = text.strip().strip("\"'")
-    return full_path(cleaned) if cleaned else None
+    return full_path(unquoted(text)) if unquoted(text) else None
 
 
-def open_source(source: Source, sites: tuple[str, ...] = ()) -> None:
+def open_source(source: SeriesInput, sites: tuple[str, ...] = ()) -> None:
     """Switch cohorts only once the new one has loaded, so that a mistake loses nothing."""
     st.session_state.pop(state.UNCLEAR_TABLE, None)
     try:
@@ -43,7 +46,7 @@ def choose_source() -> None:
         st.subheader("Try the demo", anchor=False)
         st.write("A synthetic cohort at two sites, with a few connections planted for the model to find.")
         if st.button("Open the demo", type="primary", icon=":material/science:"):
-            open_source(Source())
+            open_source(SeriesInput())
     with own:
         forms = {"Your folder": _folder_form, "Upload": _upload_form, "Download ABIDE": _abide_form}
         for tab, form in zip(st.tabs(list(forms)), forms.values(), strict=True):
@@ -78,9 +81,9 @@ def _reading_options(form: str) -> dict[str, Any]:
     return {"atlas": atlas, "only": only.strip(), "orientation": orientation, "matrices": matrices}
 
 
-def _source(folder: Path, phenotypes: Path | None, options: dict[str, Any]) -> Source:
+def _source(folder: Path, phenotypes: Path | None, options: dict[str, Any]) -> SeriesInput:
     reading = options | {"atlas": typed_path(options["atlas"])}
-    return Source.model_validate({"folder": folder, "phenotypes": phenotypes, "reading": reading})
+    return SeriesInput.model_validate({"folder": folder, "phenotypes": phenotypes, "reading": reading})
 
 
 def _folder_form() -> None:
@@ -151,5 +154,7 @@ def _abide_form() -> None:
         bar.empty()
     if got.n_unavailable:
         st.toast(f"The server offers no file for {got.n_unavailable} of these sites' subjects.", duration="long")
-    source = Source.model_validate({"folder": got.folder, "phenotypes": got.phenotypes, "reading": {"only": got.only}})
+    source = SeriesInput.model_validate(
+        {"folder": got.folder, "phenotypes": got.phenotypes, "reading": {"only": got.only}}
+    )
     open_source(source, tuple(sites))

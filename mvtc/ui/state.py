@@ -15,10 +15,12 @@ from mvtc.formats.folders import cohort_folder, list_files
 from mvtc.results.base import Results
 from mvtc.runs import workspace
 from mvtc.runs.folder import RunFolder
-from mvtc.runs.settings import Settings, Source
+from mvtc.runs.inputs import SeriesInput
+from mvtc.runs.settings import ConnectivitySettings
 from mvtc.ui.text import plain
 
 Value = TypeVar("Value")
+AnyResults = TypeVar("AnyResults", bound=Results)
 
 _SETTINGS = "settings"
 ADMITTED = "admitted"
@@ -42,9 +44,11 @@ def has_settings() -> bool:
     return st.session_state[_SETTINGS] is not None
 
 
-def settings() -> Settings:
+def settings() -> ConnectivitySettings:
     """The settings of the next run. A newcomer gets the quick preset, to see a result at once."""
-    current: Settings = st.session_state[_SETTINGS] if has_settings() else Settings(preset="quick")
+    current: ConnectivitySettings = (
+        st.session_state[_SETTINGS] if has_settings() else ConnectivitySettings(preset="quick")
+    )
     return current
 
 
@@ -55,7 +59,7 @@ def change(changes: dict[str, Any]) -> None:
         *parents, name = path.split(".")
         reduce(dict.__getitem__, parents, fields)[name] = value
     try:
-        st.session_state[_SETTINGS] = Settings.checked(fields, "That setting")
+        st.session_state[_SETTINGS] = ConnectivitySettings(**fields)
     except InputError as error:
         st.toast(plain(str(error)), icon=":material/error:")
     else:
@@ -63,13 +67,19 @@ def change(changes: dict[str, Any]) -> None:
 
 
 def setting(
-    path: str, shown: Callable[[Any], Any] = lambda value: value, stored: Callable[[Any], Any] = lambda value: value
+    path: str,
+    shown: Callable[[Any], Any] = lambda value: value,
+    stored: Callable[[Any], Any] = lambda value: value,
+    resets: dict[str, Any] | None = None,
 ) -> dict[str, Any]:
-    """Arguments that tie a widget to one setting, so that it survives page changes and reloads."""
+    """Arguments that tie a widget to one setting, so that it survives page changes and reloads.
+
+    `resets` are other settings that a change of this one brings with it.
+    """
     key = _WIDGET + path
     value = reduce(getattr, path.split("."), settings())
     st.session_state[key] = shown(list(value) if isinstance(value, tuple) else value)
-    return {"key": key, "on_change": lambda: change({path: stored(st.session_state[key])})}
+    return {"key": key, "on_change": lambda: change({path: stored(st.session_state[key]), **(resets or {})})}
 
 
 def kept(name: str) -> dict[str, Any]:
@@ -92,7 +102,7 @@ def forget_upload(name: str) -> None:
     st.session_state[_UPLOAD + name] = None
 
 
-def load(source: Source) -> ConnectivityCohort:
+def load(source: SeriesInput) -> ConnectivityCohort:
     """The cohort, read again whenever a file has changed."""
     files = [
         *(list_files(cohort_folder(source.folder)) if source.folder else []),
@@ -111,7 +121,7 @@ def _stamp(path: Path) -> tuple[Path, int, int]:
 
 @st.cache_resource(max_entries=2, show_spinner="Reading the cohort")
 def _load(source: str, stamp: int) -> ConnectivityCohort:
-    return Source.model_validate_json(source).load()
+    return SeriesInput.model_validate_json(source).load()
 
 
 def focus(run: RunFolder) -> None:
@@ -133,11 +143,13 @@ def pin(run: RunFolder) -> None:
         st.query_params[_RUN] = workspace.run_id(run)
 
 
-def results(run: RunFolder) -> Results:
-    return _results(str(run.path), run.manifest.created.isoformat())
+def results(run: RunFolder, kind: type[AnyResults]) -> AnyResults:
+    opened = _results(str(run.path), run.manifest.created.isoformat())
+    assert isinstance(opened, kind)
+    return opened
 
 
-@st.cache_resource(max_entries=4, show_spinner=False)
+@st.cache_resource(max_entries=6, show_spinner=False)
 def _results(path: str, created: str) -> Results:
     return Results(path)
 

@@ -15,7 +15,7 @@ from mvtc.figures.drawing_kinds import drawing_kinds
 from mvtc.figures.edges import score_among_others
 from mvtc.figures.report import report
 from mvtc.formats.text import MAX_FILE_BYTES
-from mvtc.results.base import Results
+from mvtc.results.connectivity import ConnectivityResults
 from mvtc.results.scoring import Scored, read_scan, score_member, score_people
 from mvtc.study.methods import all_methods
 from mvtc.ui import state
@@ -26,7 +26,7 @@ from mvtc.ui.text import plain, slug
 _ANOTHER_SITE = "Another site"
 
 
-def choose_member(results: Results, method: str) -> tuple[Scored, str]:
+def choose_member(results: ConnectivityResults, method: str) -> tuple[Scored, str]:
     subject = st.selectbox("Subject", list(results.subjects.index), width=200, **state.kept(f"member:{results.path}"))
     diagnosis = DIAGNOSIS_NAMES[results.subjects["diagnosis"].to_dict()[subject]]
     opening = f"Subject {subject}, recorded as {diagnosis}, scored by a model that never saw them:"
@@ -43,7 +43,7 @@ def _newcomers_file() -> UploadedFile | None:
     return file
 
 
-def choose_newcomer(results: Results, method: str) -> tuple[Scored, str] | None:
+def choose_newcomer(results: ConnectivityResults, method: str) -> tuple[Scored, str] | None:
     age = st.number_input("Age", 1.0, 120.0, None, 1.0, "%g", width=120, **state.kept("newcomer age"))
     sex = st.selectbox(
         "Sex", list(SEX_NAMES), None, SEX_NAMES.__getitem__, width=120, placeholder="", **state.kept("newcomer sex")

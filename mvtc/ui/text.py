@@ -19,3 +19,7 @@ def duration(seconds: float) -> str:
 def slug(text: str) -> str:
     """Users' text made safe as part of a file's name."""
     return re.sub(r"[^\w-]+", "_", text)[:60]
+
+
+def file_name(name: str, is_synthetic: bool) -> str:
+    return f"synthetic-{name}" if is_synthetic else name

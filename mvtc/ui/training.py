@@ -12,20 +12,26 @@ from mvtc.paths import ROOT_VARIABLE
 from mvtc.runs import workspace
 from mvtc.runs.enrolment import enrol
 from mvtc.runs.folder import RunFolder, Status
-from mvtc.runs.settings import Settings
+from mvtc.runs.settings import (
+    AnatomicalSettings,
+    ConnectivitySettings,
+    DictionarySettings,
+    FunctionalSettings,
+    Settings,
+    TimingSettings,
+)
 from mvtc.runs.worker import start_worker
-from mvtc.study.options import Analysis
 from mvtc.ui import state
-from mvtc.ui.elements import run_title, runs_of
+from mvtc.ui.elements import run_title, runs_of, shown_errors
 from mvtc.ui.sources import typed_path
 from mvtc.ui.text import duration, plain
 
-_RESULT_PAGES = {
-    "connectivity": ["accuracy", "connections"],
-    "dictionary": ["dictionary"],
-    "timing": ["timing"],
-    "functional": ["images"],
-    "anatomical": ["images"],
+_RESULT_PAGES: dict[type[Settings], list[str]] = {
+    ConnectivitySettings: ["accuracy", "connections"],
+    DictionarySettings: ["dictionary"],
+    TimingSettings: ["timing"],
+    FunctionalSettings: ["images"],
+    AnatomicalSettings: ["images"],
 }
 _BADGES = {
     "starting": ":blue-badge[Starting]",
@@ -43,8 +49,8 @@ def default_name(cohort: Cohort, kind: str) -> str:
 
 
 def launch(settings: Settings, name: str) -> None:
-    run = workspace.new_run(settings.changed(scheduler=state.settings().scheduler), name)
-    start_worker(run)
+    run = workspace.new_run(settings, name)
+    start_worker(run, state.settings().scheduler)
     state.focus(run)
 
 
@@ -70,15 +76,15 @@ def list_runs(find: Callable[[], list[RunFolder]] = workspace.list_runs) -> None
         if any(status.is_active for status in statuses) != was_active:
             st.rerun()
         for run, status in zip(runs, statuses, strict=True):
-            with st.container(border=True, key=f"run-{workspace.run_id(run)}"):
+            with st.container(border=True, key=f"run-{workspace.run_id(run)}"), shown_errors():
                 _run_card(run, status)
 
     refreshing()
 
 
-def watch_newest(analysis: Analysis) -> None:
+def watch_newest(job: type[Settings]) -> None:
     """The card of the newest run of this kind, until it has finished."""
-    list_runs(lambda: [run for run in runs_of(analysis)[:1] if run.status.state != "finished"])
+    list_runs(lambda: [run for run in runs_of(job)[:1] if run.status.state != "finished"])
 
 
 def _run_card(run: RunFolder, status: Status) -> None:
@@ -90,14 +96,13 @@ def _run_card(run: RunFolder, status: Status) -> None:
             label = "Stopping" if is_stopping else "Cancel"
             st.button(label, key=f"cancel:{key}", disabled=is_stopping, on_click=run.cancel_flag.touch)
         elif status.state == "finished":
-            pages = _RESULT_PAGES[run.settings.analysis]
+            pages = _RESULT_PAGES[type(run.settings)]
             for page in pages:
                 if st.button(f"See {page}", key=f"{page}:{key}", type="primary" if page == pages[-1] else "secondary"):
                     state.focus(run)
                     st.switch_page(f"pages/{page}.py")
         elif st.button("Resume", key=f"resume:{key}"):
-            run.move_to(state.settings().scheduler)
-            start_worker(run)
+            start_worker(run, state.settings().scheduler)
             st.rerun()
         with st.popover("More", key=f"more:{key}"):
             _manage(run, status)
@@ -115,7 +120,7 @@ def _manage(run: RunFolder, status: Status) -> None:
         run.rename(name)
         st.rerun()
     st.caption(plain(str(run.path)))
-    if run.settings.analysis == "connectivity" and st.button("Reuse its settings", key=f"reuse:{key}"):
+    if isinstance(run.settings, ConnectivitySettings) and st.button("Reuse its settings", key=f"reuse:{key}"):
         state.change(run.settings.model_dump(exclude={"scheduler"}))
         st.switch_page("pages/configure.py")
     if not workspace.is_own(run):
@@ -141,7 +146,7 @@ def open_run_folder() -> None:
     with st.expander("Open a run from the command line or another computer"), st.form("link", border=False):
         path = typed_path(st.text_input("Run folder"))
         if st.form_submit_button("Add to the list") and path:
-            workspace.link(RunFolder(path))
+            workspace.link(path)
             st.rerun()
 
 

@@ -19,13 +19,13 @@ def stored(tmp_path_factory):
 
 @pytest.fixture
 def run(stored):
-    workspace.link(stored)
+    workspace.link(stored.path)
     workspace.remember_settings(stored.settings)
     return stored
 
 
 def test_every_tab_of_the_accuracy_page(app, run, tmp_path):
-    workspace.link(mvtc.Results(shutil.copytree(run.path, tmp_path / "twin")))
+    workspace.link(shutil.copytree(run.path, tmp_path / "twin"))
     app.open("/accuracy")
     app.shows("clearly better than")
     app.has_cell(f"{run.metrics['auc'][0]:.3f}")
@@ -44,7 +44,7 @@ def test_every_tab_of_the_accuracy_page(app, run, tmp_path):
 
 def test_a_run_from_the_address_stays_on_the_next_page(app, run, tmp_path):
     newer = mvtc.run_study(run.settings.changed(preset="quick", permutations=0), tmp_path / "newer")
-    workspace.link(newer)
+    workspace.link(newer.path)
     app.open(f"/connections?run={workspace.run_id(run)}")
     app.go("Subject")
     expect(app.page.get_by_role("combobox", name="Run")).to_have_value(re.compile(f"^{run.manifest.name} "))

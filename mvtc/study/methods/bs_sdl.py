@@ -18,7 +18,9 @@ def _rows(sample: Sample) -> Ints:
 @shared
 def reduction(training: Training) -> Reduction:
     with training.stopwatch.stage("Reduction"):
-        return training.sample.instances.reduction(_rows(training.sample), training.options.dictionary.n_dimensions)
+        return training.sample.instances.reduction(
+            _rows(training.sample), training.instance_options.dictionary.n_dimensions
+        )
 
 
 @shared
@@ -46,11 +48,11 @@ class BlockSparse(Method):
     takes = InstanceSource
 
     def trial(self, training: Training, validation: Sample) -> Floats:
-        models = (_learn(training, candidate) for candidate in training.options.dictionary.candidates)
+        models = (_learn(training, candidate) for candidate in training.instance_options.dictionary.candidates)
         return np.array([self.score(training, model, validation) for model in models])
 
     def fit(self, training: Training, trials: Floats | None) -> Model:
-        options = training.options.dictionary
+        options = training.instance_options.dictionary
         if trials is None:
             return _learn(training, options.fixed)
         best, inner_auc = best_candidate(training.y, trials)

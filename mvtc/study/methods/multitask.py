@@ -12,7 +12,7 @@ from mvtc.solvers.multitask import item2, mtmfjl, regmvmt
 from mvtc.solvers.sparse.ensemble import member_scores
 from mvtc.study.fold_features import screened, screened_views, split_views, task_shares
 from mvtc.study.method import Candidate, Model, TunedMethod
-from mvtc.study.options import Options
+from mvtc.study.options import SeriesOptions
 from mvtc.study.samples import Sample, Training
 
 
@@ -77,7 +77,7 @@ class Transductive(TunedMethod):
     def kept_views(self, training: Training, model: Model) -> list[SourceView]:
         return screened_views(training)
 
-    def account(self, options: Options, n_groups: int) -> str:
+    def account(self, options: SeriesOptions, n_groups: int) -> str:
         return "Unlike the others, IteM² also sees the test subjects' features."
 
 

@@ -21,7 +21,7 @@ from mvtc.solvers.sparse.ensemble import (
 )
 from mvtc.study.fold_features import screen, screened, screened_views, task_shares, view
 from mvtc.study.method import Contributions, EdgeWeights, Method, Model, best_candidate
-from mvtc.study.options import Options
+from mvtc.study.options import SeriesOptions
 from mvtc.study.samples import Sample, Training, shared
 from mvtc.words import listed
 
@@ -33,7 +33,7 @@ def sparse_problem(training: Training) -> Problem:
 
 
 def _centrals(training: Training) -> Ints:
-    return choose_central_tasks(training.tasks, training.options.sparse.n_central)
+    return choose_central_tasks(training.tasks, training.series_options.sparse.n_central)
 
 
 def _solve(training: Training, penalty: Penalty) -> Solution:
@@ -46,7 +46,7 @@ _members = shared(_solve)
 @shared
 def _grid_scores(training: Training, validation: Sample) -> Floats:
     """(n_penalties, n_groups, n_subjects), by central group. One that is not central here gets the others' mean."""
-    grid, centrals = [Penalty(*row) for row in training.options.sparse.grid()], _centrals(training)
+    grid, centrals = [Penalty(*row) for row in training.series_options.sparse.grid()], _centrals(training)
     X, shares = screened(training, validation), task_shares(training, validation)
     scores = np.empty((len(grid), len(training.groups), len(X)))
     for index, solution in solve_path(sparse_problem(training), grid, centrals):
@@ -78,7 +78,7 @@ class SparseMethod(Method):
         return _grid_scores(training, validation)
 
     def fit(self, training: Training, trials: Floats | None) -> Model:
-        options = training.options.sparse
+        options = training.series_options.sparse
         if trials is None:
             penalty = Penalty(options.gamma, options.eta, options.theta)
             return self.fit_at(training, penalty, _members(training, penalty))
@@ -121,7 +121,7 @@ class SparseMethod(Method):
 
 class Ensemble(SparseMethod):
     def shares(self, training: Training, errors: Floats, counts: Floats, tasks: Ints) -> Floats:
-        return ensemble_shares(errors, counts, tasks, training.options.sparse.n_selected)
+        return ensemble_shares(errors, counts, tasks, training.series_options.sparse.n_selected)
 
     def edge_weights(self, training: Training, model: Model) -> EdgeWeights:
         weights = np.zeros((len(training.groups), len(model["edge"])), np.float32)
@@ -131,7 +131,7 @@ class Ensemble(SparseMethod):
     def kept_views(self, training: Training, model: Model) -> list[SourceView]:
         return screened_views(training)
 
-    def account(self, options: Options, n_groups: int) -> str:
+    def account(self, options: SeriesOptions, n_groups: int) -> str:
         sparse = options.sparse
         kept = f"the {sparse.n_screened} connections of largest t statistic" if sparse.n_screened else "all connections"
         views = listed(view_named(name).label for name in sparse.views)

@@ -1,0 +1,113 @@
+"""The Python front: loading cohorts and running studies."""
+
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+from mvtc.cohort.demo import make_demo
+from mvtc.errors import InputError
+from mvtc.features.connectivity_cohort import ConnectivityCohort
+from mvtc.frozen import checking_settings
+from mvtc.results.base import Results
+from mvtc.runs.execution import Listener, start_or_resume
+from mvtc.runs.inputs import SeriesInput
+from mvtc.runs.settings import Settings
+
+
+def load_cohort(folder: str | Path, phenotypes: str | Path | None = None, **reading: Any) -> ConnectivityCohort:
+    """Read the scans in a folder and its subfolders, and join them with the phenotype table.
+
+    Parameters
+    ----------
+    folder : str or Path
+        Region time series or ready matrices, with each subject's id in the path.
+    phenotypes : str or Path, optional
+        The phenotype table. By default the one in `folder`.
+    **reading
+        What the files leave open: `atlas`, `only`, `orientation`, `matrices`, `columns`, `diagnoses` and `sexes`.
+
+    Returns
+    -------
+    ConnectivityCohort
+        With the tables `subjects`, `excluded` and `regions`, and `view(name)` of shape (n_subjects, n_edges).
+        A subject with a bad file or row is excluded, with the reason.
+
+    Raises
+    ------
+    InputError
+        If no cohort can be read, or the files leave something open.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile, numpy as np, mvtc
+    >>> folder = pathlib.Path(tempfile.mkdtemp())
+    >>> _ = (folder / "people.csv").write_text("subject,dx,age,sex\\n101,ASD,9,F\\n102,control,11,M\\n")
+    >>> for subject in (101, 102):
+    ...     np.savetxt(folder / f"{subject}.1D", np.random.default_rng(subject).normal(size=(100, 10)))
+    >>> mvtc.load_cohort(folder).view("fc").shape
+    (2, 45)
+    """
+    with checking_settings():
+        source = SeriesInput.model_validate({"folder": folder, "phenotypes": phenotypes, "reading": reading})
+    if source.folder is None:
+        raise InputError("Give the folder that holds the subjects' files.")
+    return source.load()
+
+
+def load_demo(seed: int | None = None) -> ConnectivityCohort:
+    """Generate the synthetic demo cohort, which has six planted edges.
+
+    Parameters
+    ----------
+    seed : int, optional
+        Draws other subjects with the same planted edges.
+
+    Returns
+    -------
+    ConnectivityCohort
+        As from `load_cohort`, with `synthetic` true.
+
+    Examples
+    --------
+    >>> import mvtc
+    >>> mvtc.load_demo()
+    <Cohort of 260 synthetic subjects at Demo_A, Demo_B>
+    """
+    if seed is not None and not (isinstance(seed, Integral) and seed >= 0):
+        raise InputError(f"Expected a whole number ≥ 0 as the seed; got {seed!r}.")
+    return ConnectivityCohort.of(make_demo(seed))
+
+
+def run_study(settings: Settings, out: str | Path, listener: Listener = lambda status: None) -> Results:
+    """Carry out a run on all cores, and open its results.
+
+    Parameters
+    ----------
+    settings : Settings
+        The job and its input.
+    out : str or Path
+        A new or empty folder. If it holds an unfinished or damaged run with the same settings, that is completed.
+    listener : callable, optional
+        Called now and then with the run's status, which has `progress`, from 0 to 1, and a `message`.
+
+    Returns
+    -------
+    Results
+
+    Raises
+    ------
+    InputError
+        If the input cannot be used, `out` holds anything else, or it cannot be written.
+
+    Examples
+    --------
+    >>> import tempfile, mvtc
+    >>> settings = mvtc.Settings(preset="quick", methods=["covariates"])  # on the synthetic demo
+    >>> results = mvtc.run_study(settings, tempfile.mkdtemp())
+    >>> results.metrics["site"].tolist()
+    ['all', 'Demo_A', 'Demo_B']
+    """
+    if not isinstance(settings, Settings):
+        raise InputError(f"Expected an mvtc.Settings; got {type(settings).__name__}.")
+    start_or_resume(settings, out, listener)
+    return Results(out)

@@ -1,0 +1,121 @@
+"""A finished validation on connectivity."""
+
+from functools import cached_property
+from itertools import product
+from numbers import Integral
+
+import numpy as np
+import pandas as pd
+
+from mvtc.arrays import Floats
+from mvtc.errors import InputError
+from mvtc.results.validation import ValidationResults
+from mvtc.runs.jobs.connectivity import ConnectivityJob
+from mvtc.runs.settings import ConnectivitySettings
+from mvtc.study.groups import Group
+from mvtc.study.method import EdgeWeights
+from mvtc.study.methods import first_of_kind
+from mvtc.study.methods.sparse_mvtc import SparseMethod
+from mvtc.study.metrics import metrics_table
+from mvtc.study.published import SITES
+from mvtc.study.samples import Training
+
+
+class ConnectivityResults(ValidationResults, of=ConnectivitySettings):
+    _job: ConnectivityJob
+
+    @property
+    def settings(self) -> ConnectivitySettings:
+        return self._job.settings
+
+    @property
+    def regions(self) -> pd.DataFrame:
+        return self.stored.regions.copy(deep=False)
+
+    @property
+    def groups(self) -> tuple[Group, ...]:
+        return self.stored.groups
+
+    @property
+    def group_labels(self) -> list[str]:
+        return list(self.stored.group_labels)
+
+    @property
+    def is_papers_cohort(self) -> bool:
+        return set(self.subjects["site"]) <= set(SITES)
+
+    @property
+    def edge_weights(self) -> dict[str, list[EdgeWeights]]:
+        """For each method that weighs edges, its weights in each fold."""
+        return {method: list(folds) for method, folds in self.stored.edge_weights.items()}
+
+    def group_shares(self, group: int | None = None) -> Floats:
+        return self.stored.group_shares(group)
+
+    def ranking(self, method: str | None = None, group: int | None = None, n_top: int | None = None) -> pd.DataFrame:
+        if method is not None and method not in list(self.edge_weights):
+            choices = ", ".join(self.edge_weights) or "none"
+            raise InputError(f"The run has no ranking by {method!r}. Its methods that weigh edges: {choices}.")
+        if group is not None and group not in range(len(self.groups)):
+            raise InputError(f"Expected the index of a group, from 0 to {len(self.groups) - 1}; got {group!r}.")
+        if n_top is not None and not (isinstance(n_top, Integral) and n_top >= 1):
+            raise InputError(f"Expected a whole number ≥ 1 as n_top; got {n_top!r}.")
+        return self._job.ranking(method, group, n_top)
+
+    @cached_property
+    def everyone(self) -> Training:
+        """All subjects as one training set, as the refit had them."""
+        return self.stored.training(self.stored.refit)
+
+    @property
+    def sparse_method(self) -> str | None:
+        """The first of the run's Sparse-MVTC methods, which all share their fits."""
+        method = first_of_kind(SparseMethod, self.settings.methods)
+        return method.name if method else None
+
+    def convergence(self, method: str) -> pd.DataFrame:
+        """For each outer fold of a Sparse-MVTC method: its penalties, and the worst of its central tasks' fits."""
+        rows = []
+        for split in self.stored.test_splits:
+            model = self.stored.read_fold(split, f"model/{method}/")
+            rows.append(
+                {"repeat": split.repeat, "fold": split.fold}
+                | dict(zip(("gamma", "eta", "theta"), model["penalty"], strict=True))
+                | {"iterations": model["n_iterations"].max(), "gap": model["gap"].max()}
+                | {"converged": model["converged"].all(), "zero_weights": (model["weights"] == 0).mean()}
+            )
+        return pd.DataFrame(rows)
+
+    def variant_metrics(self, method: str) -> pd.DataFrame:
+        """The figures of a method's stored variants, by site."""
+        return metrics_table(self.stored.held_out(f"variants/{method}/")).rename(columns={"method": "variant"})
+
+    def grid_search(self, method: str) -> pd.DataFrame:
+        """For each setting of a Sparse-MVTC method: its mean inner AUC, and how many folds chose it."""
+        sparse = self.settings.sparse
+        areas = np.array(
+            [self.stored.read_fold(split, f"model/{method}/")["inner_auc"] for split in self.stored.test_splits]
+        )
+        table = pd.DataFrame(
+            product(sparse.gammas, sparse.eta_ratios, sparse.thetas), columns=["gamma", "eta_ratio", "theta"]
+        )
+        chosen = np.bincount(np.nan_to_num(areas).argmax(axis=1), minlength=len(table))
+        return table.assign(inner_auc=areas.mean(axis=0), chosen=chosen)
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self._warnings)
+
+    @cached_property
+    def _warnings(self) -> list[str]:
+        if not self.sparse_method:
+            return []
+        folds, notes = self.convergence(self.sparse_method), []
+        n_open, n_empty = (~folds["converged"]).sum(), (folds["zero_weights"] == 1).sum()
+        if len(self.groups) == 1:
+            notes.append("With one group, γ and η have no effect and Sparse-MVTC is least squares. Form more groups.")
+        if n_open:
+            notes.append(f"Sparse-MVTC did not converge in {n_open} folds (gap up to {folds['gap'].max():.0e}).")
+        if n_empty:
+            notes.append(f"Sparse-MVTC kept no connection in {n_empty} folds, so all its scores there are 0. Lower γ.")
+        return notes

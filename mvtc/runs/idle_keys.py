@@ -1,0 +1,76 @@
+"""Keys of settings that a job would ignore. They are accepted at their defaults, and refused otherwise."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+
+from mvtc.errors import InputError
+
+Fields = dict[str, Any]
+
+
+class IdleKeyError(InputError):
+    """`key` is a dotted path, such as source.folder."""
+
+    def __init__(self, message: str, key: str = "") -> None:
+        super().__init__(message)
+        self.key = key
+
+
+def plain_fields(fields: Mapping[str, Any] | BaseModel) -> Fields:
+    """A copy in which nested settings are dictionaries too."""
+    return {
+        name: plain_fields(value) if isinstance(value, Mapping | BaseModel) else value
+        for name, value in dict(fields).items()
+    }
+
+
+def merged(base: Fields, changes: Fields) -> Fields:
+    """`changes` on top of `base`, key by key at every depth."""
+    result = dict(base)
+    for name, value in changes.items():
+        are_nested = isinstance(value, dict) and isinstance(base.get(name), dict)
+        result[name] = merged(base[name], value) if are_nested else value
+    return result
+
+
+def foreign_keys(own: Fields, everyones: Fields) -> Iterator[str]:
+    """The dotted keys that only other jobs have."""
+    for name, value in everyones.items():
+        if name not in own:
+            yield name
+        elif isinstance(value, dict):
+            yield from (f"{name}.{key}" for key in foreign_keys(own[name], value))
+
+
+def _holder(fields: Fields, key: str) -> tuple[Fields, str]:
+    """The dictionary that would hold a dotted key, and the key's last part."""
+    *parents, name = key.split(".")
+    for parent in parents:
+        nested = fields.get(parent)
+        fields = nested if isinstance(nested, dict) else {}
+    return fields, name
+
+
+def remove(fields: Fields, key: str) -> None:
+    holder, name = _holder(fields, key)
+    holder.pop(name, None)
+
+
+def refuse_unless_default(fields: Fields, defaults: Fields, key: str, reason: str) -> None:
+    holder, name = _holder(fields, key)
+    if name in holder and not _agrees(holder[name], _holder(defaults, key)[0][name]):
+        raise IdleKeyError(f"The setting {key} would have no effect: {reason}. Remove it.", key)
+
+
+def _agrees(given: Any, default: Any) -> bool:
+    """As JSON or as Python, and with or without the keys of nested settings."""
+    if isinstance(given, BaseModel):
+        given = dict(given)
+    if isinstance(given, dict) and isinstance(default, dict):
+        return all(name in default and _agrees(value, default[name]) for name, value in given.items())
+    if isinstance(given, list | tuple) and isinstance(default, tuple):
+        return len(given) == len(default) and all(map(_agrees, given, default))
+    return bool(np.array_equal(given, default))

@@ -1,0 +1,75 @@
+"""What the jobs on an enrolled cohort share."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from mvtc.errors import InputError
+from mvtc.features import Source
+from mvtc.runs.enrolment import Enrolment
+from mvtc.runs.jobs.job import Job
+from mvtc.runs.progress import Progress
+from mvtc.runs.settings import StudySettings
+from mvtc.runs.stored_study import STUDY_FILE, StoredStudy, write_study
+from mvtc.study.folds import draw_folds
+from mvtc.study.samples import Study
+
+AnyStudySettings = TypeVar("AnyStudySettings", bound=StudySettings, covariant=True)
+
+
+class StudyJob(Job[AnyStudySettings]):
+    """It stores the study first, and every unit works from that."""
+
+    @cached_property
+    def stored(self) -> StoredStudy:
+        return StoredStudy(self.folder, self.settings)
+
+    @property
+    def study(self) -> Study:
+        return self.stored.study
+
+    @property
+    @abstractmethod
+    def enrolment(self) -> Enrolment[Any]: ...
+
+    @abstractmethod
+    def _sources(self, progress: Progress) -> list[Source]: ...
+
+    @abstractmethod
+    def _unlabelled_tables(self) -> dict[str, pd.DataFrame]: ...
+
+    def check_input(self) -> None:
+        cohort = self.enrolment.cohort
+        if not self.stored.is_whole:
+            return
+        changed = set(cohort.fingerprints().items()) ^ set(self.stored.subjects["sha256"].items())
+        if changed:
+            raise InputError(
+                f"The input has changed since this run began (subject {min(changed)[0]}, for one). "
+                "Start a new run, or put the files back."
+            )
+
+    def begin(self, progress: Progress) -> None:
+        if self.stored.is_whole:
+            return
+        sources = self._sources(progress)
+        # Without the study that they came from, nothing shows that they are of this input.
+        for path in list((self.folder / "folds").glob("*.npz")):
+            path.unlink()
+        write_study(self.folder, self.enrolment, sources, draw_folds(self.enrolment.subjects, self.settings))
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        tables = self._unlabelled_tables()
+        if self.stored.synthetic:
+            return {name: table.assign(data="synthetic") for name, table in tables.items()}
+        return tables
+
+    def damaged_files(self) -> Iterator[Path]:
+        if self.stored.is_whole:
+            yield from (unit.path for unit in self.units() if not unit.is_done)
+        else:
+            yield self.folder / STUDY_FILE

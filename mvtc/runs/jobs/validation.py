@@ -1,0 +1,72 @@
+"""What the jobs that validate methods share: a unit for each split and each permutation."""
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import TypeVar
+
+import numpy as np
+import pandas as pd
+
+from mvtc.arrays import NamedArrays
+from mvtc.callbacks import OnProgress
+from mvtc.runs.jobs.study import StudyJob
+from mvtc.runs.settings import ConnectivitySettings, DictionarySettings
+from mvtc.runs.stored_folds import StoredFolds, fold_arrays
+from mvtc.runs.units import Unit
+from mvtc.study.evaluation import evaluate_split
+from mvtc.study.folds import Split
+from mvtc.study.methods import all_methods
+from mvtc.study.permutation import permuted_auc
+from mvtc.study.samples import Study
+
+AnyValidationSettings = TypeVar(
+    "AnyValidationSettings", bound=ConnectivitySettings | DictionarySettings, covariant=True
+)
+
+
+def _fold(split: Split, methods: Sequence[str], study: Study, on_progress: OnProgress) -> NamedArrays:
+    return fold_arrays(evaluate_split(study, split, [all_methods()[name] for name in methods], on_progress))
+
+
+def _permutation(number: int, methods: Sequence[str], study: Study, on_progress: OnProgress) -> NamedArrays:
+    return permuted_auc(study, number, [all_methods()[name] for name in methods], on_progress)
+
+
+class ValidationJob(StudyJob[AnyValidationSettings]):
+    stage = "Training and testing"
+
+    @cached_property
+    def stored(self) -> StoredFolds:
+        return StoredFolds(self.folder, self.settings, self.settings.methods)
+
+    @property
+    def holds_gil(self) -> bool:
+        """Without an inner search, there is too little work to pay for starting processes."""
+        is_searched = self.settings.n_inner_folds > 0
+        return is_searched and any(all_methods()[name].holds_gil for name in self.settings.methods)
+
+    def units(self) -> list[Unit]:
+        stored, methods = self.stored, self.settings.methods
+        folds = [
+            Unit(stored.fold_path(split), partial(_fold, split, methods), f"scores/{methods[-1]}")
+            for split in stored.splits
+        ]
+        n_folds = sum(split.repeat == 1 for split in stored.splits)
+        permutations = [
+            Unit(path, partial(_permutation, number, methods), methods[-1], size=n_folds)
+            for number, path in stored.permutation_paths.items()
+        ]
+        return folds + permutations
+
+    def _unlabelled_tables(self) -> dict[str, pd.DataFrame]:
+        stored = self.stored
+        subjects = stored.subjects.assign(group=np.array(stored.group_labels)[stored.subjects["group"]])
+        tables = {
+            "metrics.csv": stored.metrics,
+            "predictions.csv": stored.predictions,
+            "subjects.csv": subjects.reset_index(),
+            "excluded.csv": stored.excluded,
+        }
+        if self.settings.permutations:
+            tables["permutation.csv"] = stored.permutation_test
+        return tables
