@@ -4,6 +4,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from nibabel.affines import apply_affine
+from scipy.ndimage import center_of_mass
 
 from mvtc.atlases.built_in import aal116
 from mvtc.atlases.regions import AXES, described_regions, identify_regions
@@ -44,12 +46,11 @@ def read_atlas(path: Path) -> pd.DataFrame:
 
 def _from_image(path: Path) -> pd.DataFrame:
     voxels, affine = read_volume(path)
-    inside = np.argwhere(voxels > 0)
-    values, owners = np.unique(voxels[voxels > 0], return_inverse=True)
+    values = np.unique(voxels[voxels > 0])
     if not 1 < len(values) <= _MOST_LABELS or (values % 1).any():
         raise InputError(f"{path.name} is not a label image: it must hold one whole number for each region.")
     ids = [f"{value:.0f}" for value in values]
     if set(ids) <= set(aal116()["id"]):
         return identify_regions(ids, len(ids))
-    centres = np.array([np.bincount(owners, axis) for axis in inside.T]).T / np.bincount(owners)[:, None]
-    return described_regions(ids, (centres @ affine[:3, :3].T + affine[:3, 3]).round(1))
+    centres = center_of_mass(voxels > 0, voxels.astype(np.int64), values.astype(np.int64))
+    return described_regions(ids, apply_affine(affine, centres).round(1))

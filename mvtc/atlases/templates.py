@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+from nibabel.affines import apply_affine
 from scipy.ndimage import binary_fill_holes, gaussian_filter
 
 from mvtc.arrays import Floats
@@ -21,3 +22,8 @@ def tissue_templates(voxel_mm: int) -> tuple[Floats, Floats]:
     every = (slice(None, None, voxel_mm),) * 3
     shares = np.array([gaussian_filter(tissue, (voxel_mm - 1) / 3)[every] for tissue in (grey, white, csf)])
     return shares, images[0].affine @ np.diag([voxel_mm, voxel_mm, voxel_mm, 1])
+
+
+def voxel_places(shape: tuple[int, ...], affine: Floats) -> Floats:
+    """Each voxel's place in millimetres, (x, y, z, 3)."""
+    return np.asarray(apply_affine(affine, np.moveaxis(np.indices(shape), 0, -1)))

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.ndimage import gaussian_filter
 
 from mvtc.arrays import Floats
-from mvtc.atlases.templates import TISSUES, tissue_templates
+from mvtc.atlases.templates import TISSUES, tissue_templates, voxel_places
 from mvtc.cohort.diagnosis_and_sex import ASD, CONTROL, FEMALE, MALE
 from mvtc.cohort.instances import Instance, InstanceCohort, Space, assemble, held, labelled
 from mvtc.resources import DATA_FOLDER
@@ -28,7 +28,7 @@ def make_anatomy_demo() -> InstanceCohort:
     random, n = np.random.default_rng(plan["seed"]), plan["subjects"]
     templates, affine = tissue_templates(plan["voxel_mm"])
     mask = templates > 0.1
-    places = np.moveaxis(np.indices(templates.shape[1:]), 0, -1) @ affine[:3, :3].T + affine[:3, 3]
+    places = voxel_places(templates.shape[1:], affine)
 
     def blob(place: list[float]) -> Floats:
         return np.asarray(np.exp(-((places - place) ** 2).sum(axis=-1) / (2 * plan["radius_mm"] ** 2)))

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from nibabel.affines import apply_affine
 
 from mvtc.arrays import Floats
 from mvtc.atlases.regions import has_coordinates
@@ -45,7 +46,7 @@ def peak(atom: Floats, space: Space) -> tuple[int, tuple[int, ...], Floats]:
     """The channel, voxel and place in millimetres of an atom's largest value."""
     volumes = np.abs(space.volumes(atom))
     channel, *voxel = map(int, np.unravel_index(volumes.argmax(), volumes.shape))
-    return channel, tuple(voxel), (space.affine @ [*voxel, 1])[:3]
+    return channel, tuple(voxel), apply_affine(space.affine, voxel)
 
 
 def _slices(atom: Floats, mean: Floats, space: Space, title: str) -> Chart:

@@ -6,11 +6,12 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from nibabel.affines import apply_affine
 from scipy.ndimage import gaussian_filter, map_coordinates
 from scipy.spatial import KDTree
 
 from mvtc.arrays import Array, Floats
-from mvtc.atlases.templates import tissue_templates
+from mvtc.atlases.templates import tissue_templates, voxel_places
 from mvtc.errors import InputError
 from mvtc.images.options import AnatomicalOptions
 
@@ -55,7 +56,7 @@ def density_levels(tissues: Floats, affine: Floats, options: AnatomicalOptions) 
         raise InputError("The scan cannot be aligned with the template. Check that it shows a whole brain.") from error
 
     template, template_affine = tissue_templates(options.voxel_mm)
-    places = _places(template.shape[1:], template_affine)
+    places = voxel_places(template.shape[1:], template_affine)
     wanted = options.keep_cerebellum or ~_below_cerebrum(options.voxel_mm)
     for width in np.geomspace(*_SMOOTHING_MM, options.levels):
         registration = SymmetricDiffeomorphicRegistration(
@@ -67,15 +68,11 @@ def density_levels(tissues: Floats, affine: Floats, options: AnatomicalOptions) 
         )
         sources = np.asarray(mapping.transform_points(places.reshape(-1, 3))).reshape(places.shape)
         jacobian = _determinant([np.gradient(sources[..., axis], options.voxel_mm) for axis in range(3)])
-        voxels = np.moveaxis((sources - affine[:3, 3]) / options.voxel_mm, -1, 0)
+        voxels = np.moveaxis(apply_affine(np.linalg.inv(affine), sources), -1, 0)
         warped = np.array([map_coordinates(tissue, voxels, order=1) for tissue in tissues])
         slopes = np.array(np.gradient(jacobian, options.voxel_mm))[:, template.sum(axis=0) > 0.5]
         densities = warped * np.maximum(jacobian, 0) * wanted
         yield Level(densities.astype(np.float32), as_image(warped), float(np.sqrt(np.mean(slopes**2))))
-
-
-def _places(shape: tuple[int, ...], affine: Floats) -> Floats:
-    return np.asarray(np.moveaxis(np.indices(shape), 0, -1) @ affine[:3, :3].T + affine[:3, 3])
 
 
 def _determinant(rows: list[tuple[Floats, ...]]) -> Floats:
@@ -89,7 +86,7 @@ def _below_cerebrum(voxel_mm: int) -> Array:
     from nilearn.datasets import load_fsaverage
 
     template, affine = tissue_templates(voxel_mm)
-    places = _places(template.shape[1:], affine)
+    places = voxel_places(template.shape[1:], affine)
     cortex = np.vstack([part.coordinates for part in load_fsaverage()["pial"].parts.values()])
     _, nearby = KDTree(cortex[:, :2]).query(places[:, :, 0, :2], k=150)
     floor = np.minimum(cortex[nearby, 2].min(axis=-1), 0) - 2

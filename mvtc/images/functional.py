@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from nibabel.affines import apply_affine
+from scipy.ndimage import center_of_mass
 
 from mvtc.arrays import Array, Floats
 from mvtc.cohort.scans import is_matrix
@@ -141,12 +143,12 @@ def _region_means(path: Path, image: Any, atlas: Path) -> tuple[Floats, tuple[st
 
 
 def _centre(mask: Array, affine: Floats) -> Floats:
-    return np.asarray(affine[:3] @ [*np.argwhere(mask).mean(axis=0), 1])
+    return np.asarray(apply_affine(affine, center_of_mass(mask)))
 
 
 def _overlaps(image: Any, other: Any) -> bool:
     """Whether the middle of `other` lies within the image's grid."""
-    middle = np.linalg.solve(image.affine, other.affine @ [*np.array(other.shape) / 2, 1])[:3]
+    middle = apply_affine(np.linalg.inv(image.affine) @ other.affine, np.array(other.shape) / 2)
     return bool(((middle > 0) & (middle < image.shape[:3])).all())
 
 

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import numpy as np
+from nibabel.affines import apply_affine, from_matvec, voxel_sizes
 from scipy.ndimage import gaussian_filter
 
 from mvtc.arrays import Array, Floats
@@ -58,7 +59,7 @@ def _on_cubes(path: Path, volumes: Floats, affine: Floats, voxel_mm: int, n_mask
     import nibabel
     from nilearn.image import resample_img
 
-    brain, sizes = volumes[-n_masks:].sum(axis=0), np.linalg.norm(affine[:3, :3], axis=0)
+    brain, sizes = volumes[-n_masks:].sum(axis=0), voxel_sizes(affine)
     litres = brain.sum() * abs(np.linalg.det(affine[:3, :3])) / 1e6
     if litres > _BRAIN_LITRES[1]:
         raise InputError(
@@ -66,10 +67,9 @@ def _on_cubes(path: Path, volumes: Floats, affine: Floats, voxel_mm: int, n_mask
         )
     if litres < _BRAIN_LITRES[0]:
         raise InputError(f"{path.name} holds only {litres:.2f} litres of tissue. Check the scan and its voxel size.")
-    places = np.argwhere(brain[::2, ::2, ::2] > 0.01) * 2 @ affine[:3, :3].T + affine[:3, 3]
+    places = apply_affine(affine, 2 * np.argwhere(brain[::2, ::2, ::2] > 0.01))
     low, high = places.min(axis=0) - 4 * voxel_mm, places.max(axis=0) + 4 * voxel_mm
-    target = np.diag([voxel_mm, voxel_mm, voxel_mm, 1.0])
-    target[:3, 3] = low
+    target = from_matvec(voxel_mm * np.eye(3), low)
     shape = tuple(np.ceil((high - low) / voxel_mm).astype(int))
     smoothed = np.stack(
         [gaussian_filter(volume, np.maximum(voxel_mm / sizes - 1, 0) / 2.5) for volume in volumes], axis=-1

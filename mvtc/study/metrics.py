@@ -50,11 +50,13 @@ def metrics_table(predictions: pd.DataFrame, by: str = "site") -> pd.DataFrame:
 
 
 def mean_roc(predictions: pd.DataFrame, false_alarms: Floats) -> Floats:
-    """One method's sensitivity at each false-positive rate, averaged over repeats."""
+    """One method's sensitivity at each false-positive rate, averaged over repeats. NaN without both diagnoses."""
+    from sklearn.metrics import roc_curve
+
+    if predictions["diagnosis"].nunique() < 2:
+        return np.full(len(false_alarms), np.nan)
     curves = []
     for _, held_out in predictions.groupby("repeat"):
-        y, scores = held_out["diagnosis"].to_numpy(), held_out["score"].to_numpy()
-        cuts = np.r_[np.inf, np.unique(scores)[::-1]][:, None]
-        false, true = ((scores[rows] >= cuts).sum(axis=1) / max(rows.sum(), 1) for rows in (y < 0, y > 0))
+        false, true, _ = roc_curve(held_out["diagnosis"], held_out["score"])
         curves.append(np.interp(false_alarms, false, true))
     return np.asarray(np.mean(curves, axis=0))

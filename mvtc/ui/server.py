@@ -5,8 +5,9 @@ from pathlib import Path
 
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
-from starlette.routing import BaseRoute, Mount
-from starlette.staticfiles import StaticFiles
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route
 from streamlit import config
 from streamlit.web.cli import main as streamlit_command
 
@@ -28,7 +29,16 @@ def middleware() -> list[Middleware]:
 
 def routes() -> list[BaseRoute]:
     """Plotly's script comes from its Python package, so that pages work offline."""
-    return [Mount("/plotly", StaticFiles(packages=[("plotly", "package_data")]))]
+    return [Route("/plotly/plotly.min.js", _plotly_script)]
+
+
+def _plotly_script(request: Request) -> Response:
+    from plotly.offline import get_plotlyjs, get_plotlyjs_version
+
+    headers = {"ETag": f'"{get_plotlyjs_version()}"', "Cache-Control": "no-cache"}
+    if request.headers.get("If-None-Match") == headers["ETag"]:
+        return Response(status_code=304, headers=headers)
+    return Response(get_plotlyjs(), media_type="text/javascript", headers=headers)
 
 
 def _check_sharing(address: str | None) -> None:
