@@ -5,34 +5,51 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from mvtc.atlases.built_in import aal116
+from mvtc.atlases.built_in import BUILT_IN, aal116
 from mvtc.errors import InputError
-from mvtc.formats.series import are_positions, positions
+from mvtc.formats.series_file import are_positions, positions
 
-# The whole of AAL, and its cerebrum alone.
-_AAL_SIZES = (116, 90)
 _MIDLINE_MM = 3
 AXES = ["x", "y", "z"]
 
 
 def identify_regions(ids: Sequence[str] | None, n_regions: int, atlas: pd.DataFrame | None = None) -> pd.DataFrame:
     """The table for columns with these ids. Their number decides only where the files name no ids."""
-    known = aal116() if atlas is None else atlas
-    for key in ("id", "label"):
-        if ids and set(ids) <= set(known[key]) and known[key].is_unique:
-            return known.set_index(key, drop=False).loc[list(ids)].reset_index(drop=True)
-    is_unnamed = ids is None or are_positions(ids)
     if atlas is not None:
-        # A table that has no ids of its own lists the regions in the columns' order.
-        if len(atlas) == n_regions and (is_unnamed or are_positions(list(atlas["id"]))):
-            return atlas.assign(id=atlas["id"] if is_unnamed else list(ids or ()))
-        stranger = next((f", among them '{region}'" for region in ids or () if region not in set(atlas["id"])), "")
-        raise InputError(
-            f"The files' {n_regions} regions{stranger} are not the atlas's {len(atlas)}. Give their atlas."
-        )
-    if is_unnamed and n_regions in _AAL_SIZES:
-        return known.head(n_regions)
+        return _in_given_atlas(ids, n_regions, atlas)
+    for built_in in BUILT_IN:
+        named = _named(ids, built_in.regions())
+        if named is not None:
+            return named
+        if _are_unnamed(ids) and n_regions in built_in.sizes:
+            return built_in.regions().head(n_regions)
     return described_regions(list(ids or positions(n_regions)), np.full((n_regions, 3), np.nan))
+
+
+def _are_unnamed(ids: Sequence[str] | None) -> bool:
+    return ids is None or are_positions(ids)
+
+
+def _named(ids: Sequence[str] | None, atlas: pd.DataFrame) -> pd.DataFrame | None:
+    """The atlas's rows with these ids or labels, if it has them all."""
+    for key in ("id", "label"):
+        if ids and set(ids) <= set(atlas[key]) and atlas[key].is_unique:
+            return atlas.set_index(key, drop=False).loc[list(ids)].reset_index(drop=True)
+    return None
+
+
+def _in_given_atlas(ids: Sequence[str] | None, n_regions: int, atlas: pd.DataFrame) -> pd.DataFrame:
+    named = _named(ids, atlas)
+    if named is not None:
+        return named
+    if len(atlas) == n_regions and _are_unnamed(ids):
+        return atlas.copy()
+    # A table that has no ids of its own lists the regions in the columns' order.
+    if ids and len(atlas) == n_regions and are_positions(list(atlas["id"])):
+        return atlas.assign(id=list(ids))
+    strangers = [region for region in ids or () if region not in set(atlas["id"])]
+    example = f", among them '{strangers[0]}'" if strangers else ""
+    raise InputError(f"The files' {n_regions} regions{example} are not the atlas's {len(atlas)}. Give their atlas.")
 
 
 def described_regions(ids: list[str], places: np.ndarray, labels: list[str] | None = None) -> pd.DataFrame:

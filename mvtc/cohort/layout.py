@@ -9,7 +9,7 @@ from mvtc.arrays import Floats
 from mvtc.cohort.reading import Reading
 from mvtc.cohort.scans import flat_regions, is_matrix, standardise
 from mvtc.errors import InputError
-from mvtc.formats.series import SeriesFile, are_positions
+from mvtc.formats.series_file import SeriesFile, are_positions
 
 MIN_VOLUMES = 20
 MIN_REGIONS, MAX_REGIONS = 5, 500

@@ -15,7 +15,8 @@ from mvtc.cohort.subject_files import assign_files
 from mvtc.errors import InputError
 from mvtc.formats.file_names import SCAN_COUNTERS
 from mvtc.formats.folders import cohort_folder, list_files
-from mvtc.formats.series import SERIES_SUFFIXES, SeriesFile, are_positions, read_series
+from mvtc.formats.series import read_series, reader_for
+from mvtc.formats.series_file import SeriesFile, are_positions
 from mvtc.paths import full_path
 
 NO_SCAN = "Is in the phenotype table but has no file."
@@ -28,7 +29,7 @@ _COMPANIONS = re.compile(
 
 
 def is_scan_file(path: Path) -> bool:
-    return path.suffix.lower() in SERIES_SUFFIXES and not _COMPANIONS.search(path.name)
+    return reader_for(path) is not None and not _COMPANIONS.search(path.name)
 
 
 def read_cohort(

@@ -16,7 +16,8 @@ from mvtc.cohort.scans import is_matrix
 from mvtc.errors import InputError
 from mvtc.features import Connectomes
 from mvtc.features.sources import SeriesSource
-from mvtc.formats.series import are_positions, read_series
+from mvtc.formats.series import read_series
+from mvtc.formats.series_file import are_positions
 from mvtc.results.connections import with_regions
 from mvtc.results.connectivity import ConnectivityResults
 from mvtc.study.fold_features import task_shares
