@@ -28,5 +28,7 @@ if results:
         "Classifiers": dictionary_tabs.classifiers,
         "Objective": dictionary_tabs.objective,
     }
-    tabs = (tabs if results.has_dictionary else {}) | {"Accuracy": dictionary_tabs.accuracy}
+    if not results.has_dictionary:
+        tabs = {}
+    tabs["Accuracy"] = dictionary_tabs.accuracy
     show_tabs({name: partial(show, results) for name, show in tabs.items()}, "dictionary-tab")

@@ -18,7 +18,7 @@ def next_run() -> None:
             "Name of the next run", placeholder=training.default_name(cohort, settings.preset), max_chars=100
         )
         training.start_button(cohort, "Start a run", name)
-    subjects = f"{len(enrolment.subjects)} {'synthetic ' * cohort.synthetic}subjects"
+    subjects = f"{len(enrolment.subjects)} {'synthetic subjects' if cohort.synthetic else 'subjects'}"
     st.caption(f"{subjects} in {len(enrolment.groups)} groups. {methods}. {PRESETS[settings.preset]}")
 
 

@@ -52,7 +52,9 @@ def download_abide(
         )  # fmt: skip
 
     root = data_dir / "ABIDE_pcp"
-    folder = root / pipeline / f"{'no' * (not band_pass)}filt_{'no' * (not global_signal_removed)}global"
+    filtering = "filt" if band_pass else "nofilt"
+    regression = "global" if global_signal_removed else "noglobal"
+    folder = root / pipeline / f"{filtering}_{regression}"
     n_offered = 0
     try:
         offered = fetch([], SITE_ID=list(sites)).phenotypic
@@ -60,7 +62,8 @@ def download_abide(
             on_subject(done, len(offered))
             path = folder / f"{file_id}_rois_{atlas}.1D"
             try:
-                path.exists() or fetch([f"rois_{atlas}"], SUB_ID=subject)
+                if not path.exists():
+                    fetch([f"rois_{atlas}"], SUB_ID=subject)
             except requests.HTTPError as error:
                 if error.response is None or error.response.status_code not in (403, 404):
                     raise

@@ -70,10 +70,11 @@ def map_instances(folders: Mapping[str, Path], phenotypes: Phenotypes) -> Instan
 
     common = Counter(grid for grid, *_ in checked.values()).most_common(1)[0][0]
     by_name: dict[str, dict[str, Instance]] = {name: {} for name in folders}
-    for (name, subject), (grid, digest, channels, paths) in checked.items():  # noqa: B007
+    for (name, subject), (grid, digest, _, paths) in checked.items():
         if grid == common:
             by_name[name][subject] = Instance(partial(_masked, paths, masks[common]), digest)
         else:
             reasons[subject] = f"In {name}, {paths[0].name} is on another grid than most maps. Resample it to theirs."
+    _, _, channels, _ = list(checked.values())[-1]
     space = Space("maps", labelled(channels), masks[common], np.frombuffer(common[1]).reshape(4, 4))
     return assemble(phenotypes.subjects, by_name, space, reasons)

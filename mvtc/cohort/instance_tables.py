@@ -20,11 +20,11 @@ def _read_features(path: Path, finder: SubjectFinder) -> tuple[list[str], dict[s
     """The features' names, and each subject's rows of cells."""
     grid = read_grid(path, fills=lambda keys: False)
 
-    def owners(row: list[str]) -> list[str | None]:
-        return [finder.known(cell) for cell in row[:5]]
+    def is_a_subjects(row: list[str]) -> bool:
+        has_id = any(finder.known(cell) for cell in row[:5])
+        return has_id and any(not np.isnan(parse_number(cell)) for cell in row)
 
-    n_numbers = [sum(not np.isnan(parse_number(cell)) for cell in row) for row in grid[:30]]
-    first = next((n for n, row in enumerate(grid) if n and any(owners(row)) and (n >= 30 or n_numbers[n])), None)
+    first = next((n for n in range(1, len(grid)) if is_a_subjects(grid[n])), None)
     if first is None:
         raise InputError(f"{path.name} has no header with rows of known subjects below it. Check its column of ids.")
     # Of several header rows, the last that names most columns is the one meant for people.
@@ -60,7 +60,9 @@ def table_instances(paths: Mapping[str, Path], phenotypes: Phenotypes) -> Instan
     for name, path in paths.items():
         names, rows = _read_features(path, finder)
         features = features or names
-        if odd := sorted(set(names) ^ set(features)) or [n for n in names if names.count(n) > 1]:
+        repeated = [feature for feature in names if names.count(feature) > 1]
+        odd = sorted(set(names) ^ set(features)) + repeated
+        if odd:
             raise InputError(f"{path.name} must have each column of the first table once, but differs in '{odd[0]}'.")
         order = [names.index(feature) for feature in features]
         for subject, (cells, *repeats) in rows.items():

@@ -56,14 +56,16 @@ class Layout:
             values = _without_gaps(name, values)
         if len(values) < MIN_VOLUMES and not is_matrix(values):
             raise InputError(f"{name} has {len(values)} volumes; at least {MIN_VOLUMES} are needed.")
-        if (n_flat := int(flat_regions(values).sum())) > self.n_regions / 2:
+        n_flat = int(flat_regions(values).sum())
+        if n_flat > self.n_regions / 2:
             raise InputError(f"{name} has no signal in {n_flat} of {self.n_regions} regions. Extract it again.")
         return np.ascontiguousarray(values)
 
     def _correlations(self, matrix: Floats) -> Floats:
         diagonal, result = matrix.diagonal(), (matrix + matrix.T) / 2
         if _is_covariance(matrix):
-            result = result / np.sqrt(np.outer(*[np.where(diagonal > 0, diagonal, np.inf)] * 2))
+            variances = np.where(diagonal > 0, diagonal, np.inf)
+            result = result / np.sqrt(np.outer(variances, variances))
         elif _shows_fisher_z(matrix) or (self.is_fisher_z and not _has_unit_diagonal(matrix)):
             result = np.tanh(result)
         np.fill_diagonal(result, np.nan)
@@ -124,9 +126,8 @@ def _is_transposed(files: list[SeriesFile], atlas_size: int | None) -> bool:
     n_rows, n_columns = files[0].values.shape
     if atlas_size in (n_rows, n_columns):
         return bool(atlas_size != n_columns)
-    down, across = (
-        np.mean([_smoothness(file.values.T if flip else file.values) for file in files[:5]]) for flip in (0, 1)
-    )
+    down = np.mean([_smoothness(file.values) for file in files[:5]])
+    across = np.mean([_smoothness(file.values.T) for file in files[:5]])
     rows_could_be_regions = n_rows in _ATLAS_SIZES
     if down > across + _SMOOTHER:
         return False
@@ -164,7 +165,8 @@ def common_layout(files: list[SeriesFile], reading: Reading, atlas_size: int | N
             f"As many files have {tied[0]} regions as have {tied[1]}, so the folder mixes atlases. "
             "Choose a folder with one, or set 'only' to a part of the wanted files' names."
         )
-    if not MIN_REGIONS <= (n_regions := tied[0]) <= MAX_REGIONS:
+    n_regions = tied[0]
+    if not MIN_REGIONS <= n_regions <= MAX_REGIONS:
         raise InputError(f"The files have {n_regions} regions; mvtc takes {MIN_REGIONS} to {MAX_REGIONS}.")
     named = Counter(file.ids for file in files if file.ids and len(file.ids) == n_regions)
     # Ids that only count the columns yield to an atlas's own.

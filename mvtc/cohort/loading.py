@@ -98,7 +98,8 @@ def subject_scan(folder: Path, files: list[SeriesFile], layout: Layout) -> Float
     fitting = list(filter(layout.fits, files)) or files
     fitting = [file for file in fitting if not is_matrix(file.values)] or fitting
     scans = [layout.arrange(file) for file in fitting]
-    repeated = {row for rows in (copies(scans) if len(scans) > 1 else []) for row in rows[1:]}
+    sets_of_copies = copies(scans) if len(scans) > 1 else []
+    repeated = {row for rows in sets_of_copies for row in rows[1:]}
     distinct = {
         str(file.path.relative_to(folder)): scans[row] for row, file in enumerate(fitting) if row not in repeated
     }

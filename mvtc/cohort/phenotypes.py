@@ -87,9 +87,9 @@ def read_table(path: Path, reading: Reading) -> tuple[list[str], list[dict[str, 
     fullest = max(sum(map(bool, row)) for row in top)
 
     def likeness(row: list[str]) -> tuple[int, bool]:
-        return len(recognised_columns([column_key(cell) for cell in row], reading)), sum(
-            map(bool, row)
-        ) >= 0.8 * fullest
+        n_known = len(recognised_columns([column_key(cell) for cell in row], reading))
+        is_full = sum(map(bool, row)) >= 0.8 * fullest
+        return n_known, is_full
 
     start = top.index(max(top, key=likeness))
     return grid[start], rows_under(path, [column_key(cell) for cell in grid[start]], grid[start + 1 :])
@@ -109,8 +109,12 @@ def _may_be_table(path: Path) -> bool:
 def find_phenotypes(folder: Path, files: list[Path], reading: Reading, needs_diagnosis: bool = True) -> Phenotypes:
     """Read the one phenotype table among a folder's files."""
     loose = [path for path in files if path.parent == folder and path.suffix.lower() in TABLE_SUFFIXES]
+    candidates = list(filter(_may_be_table, files))
+    if not candidates and len(loose) == 1:
+        # Its headers are foreign, so reading it leads to the question of what they mean.
+        candidates = loose
     tables, faults = [], []
-    for path in list(filter(_may_be_table, files)) or loose[: len(loose) == 1]:
+    for path in candidates:
         try:
             tables.append(read_phenotypes(path, reading, needs_diagnosis))
         except InputError as fault:
@@ -132,10 +136,8 @@ def read_phenotypes(path: Path, reading: Reading = DEFAULT_READING, needs_diagno
     """Without `needs_diagnosis`, as for new people, every diagnosis is 0."""
     headers, rows = read_table(path, reading)
     columns = recognised_columns([column_key(header) for header in headers], reading)
-    is_abide = columns.get("diagnosis") == "dxgroup" or (columns.get("subject"), columns.get("age")) == (
-        "subid",
-        "ageatscan",
-    )
+    has_abides_id_and_age = columns.get("subject") == "subid" and columns.get("age") == "ageatscan"
+    is_abide = columns.get("diagnosis") == "dxgroup" or has_abides_id_and_age
     if not needs_diagnosis:
         columns.pop("diagnosis", None)
     wanted = [field for field in HEADERS if field not in OPTIONAL and (needs_diagnosis or field != "diagnosis")]

@@ -47,7 +47,8 @@ def signature(scan: Floats) -> Floats:
 def copies(scans: Sequence[Floats]) -> list[list[int]]:
     """Sets of scans that are the same but for rounding."""
     signatures = np.array([signature(scan) for scan in scans])
-    order = np.argsort(sums := signatures.sum(axis=1))
+    sums = signatures.sum(axis=1)
+    order = np.argsort(sums)
     reach = np.searchsorted(sums[order], sums[order] + _SAME * signatures.shape[1] / 4)
     label = np.arange(len(scans))
     for place, row in enumerate(order):

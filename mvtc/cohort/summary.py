@@ -14,7 +14,8 @@ def flags(cohort: Cohort) -> pd.DataFrame:
     """Subjects who are included but deserve a look: subject, flag, detail."""
     rows = []
     for (subject, motion), scan in zip(cohort.subjects["motion"].items(), cohort.scans, strict=True):
-        if (flat := flat_regions(scan)).any():
+        flat = flat_regions(scan)
+        if flat.any():
             rows.append((subject, "Flat or missing regions", ", ".join(cohort.regions["label"][flat])))
         if len(scan) < _SHORT_VOLUMES and not is_matrix(scan):
             rows.append((subject, "Short scan", f"{len(scan)} volumes"))
@@ -44,7 +45,8 @@ def describe(cohort: Cohort) -> str:
     ]
     for flag, flagged in flags(cohort).groupby("flag"):
         lines += ["", f"{flag} ({len(flagged)}, included): {', '.join(flagged['subject'])}"]
-    lines += ["", *imbalances(cohort)] if imbalances(cohort) else []
+    if notes := imbalances(cohort):
+        lines += ["", *notes]
     has_no_scan = cohort.excluded["reason"] == NO_SCAN
     lines += ["", f"Excluded: {len(cohort.excluded)}"]
     lines += [

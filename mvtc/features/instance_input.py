@@ -61,7 +61,8 @@ def _parts(folder: Path, phenotypes: Phenotypes) -> list[Path]:
     files = [path for path in list_files(folder) if not path.samefile(phenotypes.path)]
     subjects_in: dict[Path, set[str]] = {}
     for path in files:
-        if (subject := finder.find(path.relative_to(folder))) in phenotypes.subjects.index:
+        subject = finder.find(path.relative_to(folder))
+        if subject in phenotypes.subjects.index:
             subjects_in.setdefault(folder / path.relative_to(folder).parts[0], set()).add(str(subject))
     subfolders = {path: subjects for path, subjects in subjects_in.items() if path.is_dir()}
     everyone = set().union(*subjects_in.values())

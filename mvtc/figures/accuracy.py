@@ -154,7 +154,7 @@ def grid_surface(table: pd.DataFrame) -> Chart:
         "x": [f"η/γ {ratio:g}<br>θ {theta:g}" for ratio, theta in zip(cells["eta_ratio"], cells["theta"], strict=True)],
         "y": cells["row"],
         "text": [
-            f"{area:.3f}" + f"<br>chosen {n}×" * bool(n)
+            f"{area:.3f}<br>chosen {n}×" if n else f"{area:.3f}"
             for area, n in zip(cells["inner_auc"], cells["chosen"], strict=True)
         ],
         "texttemplate": "%{text}",

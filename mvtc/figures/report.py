@@ -38,21 +38,25 @@ def report(results: ConnectivityResults, person: dict[str, object] | None = None
         "verdicts": verdicts(predictions),
         "accuracy": accuracy_table(table).drop(columns="p, paper's test"),
         "accuracy_charts": [accuracy.roc_curves(usual), accuracy.confusion(predictions, first)],
-        "permutations": [
-            f"{all_methods()[name].label}: p {'' if p < 0.001 else '= '}{p_text(p)}"
-            for name, p in (
-                results.permutation_test[["method", "p"]].to_numpy() if results.settings.permutations else []
-            )
-        ],
+        "permutations": _permutation_tests(results) if results.settings.permutations else [],
+        "connections": list(filter(None, (_connections(results, method) for method in results.edge_weights))),
     }
-    context["connections"] = [section for method in results.edge_weights if (section := _connections(results, method))]
     template = Environment(autoescape=True, loader=FileSystemLoader(DATA_FOLDER)).get_template("report.html")
     extras = {"methods": methods_paragraph(results), "disclaimer": NOT_A_DIAGNOSIS, "plotly": Markup(get_plotlyjs())}
     return template.render(context | extras, embedded=embedded, person=person)
 
 
+def _permutation_tests(results: ConnectivityResults) -> list[str]:
+    tests = []
+    for name, p in results.permutation_test[["method", "p"]].to_numpy():
+        figure = p_text(p) if p < 0.001 else f"= {p_text(p)}"
+        tests.append(f"{all_methods()[name].label}: p {figure}")
+    return tests
+
+
 def _connections(results: ConnectivityResults, method: str) -> dict[str, object] | None:
-    if (edges := connections(results, method).head(N_EXPORTED)).empty:
+    edges = connections(results, method).head(N_EXPORTED)
+    if edges.empty:
         return None
     drawing, folds = Drawing(edges, results.regions, f"The top {len(edges)} connections"), results.edge_weights[method]
     return {

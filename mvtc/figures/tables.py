@@ -10,7 +10,9 @@ from mvtc.study.published import SITES, published_accuracy
 
 
 def p_text(p: float) -> str:
-    return "" if pd.isna(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"
+    if pd.isna(p):
+        return ""
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def _formatted(table: pd.DataFrame, pattern: str, *columns: str) -> list[str]:

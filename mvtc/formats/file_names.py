@@ -27,7 +27,9 @@ class SubjectFinder:
 
     def known(self, text: str) -> str | None:
         """The subject of the table that a cell names, such as 0050952 or NYU_0050952."""
-        if (exact := self._subjects.get(self._key(normalise_id(text)))) or not re.search(r"[^\d\s.,eE+-]", text):
+        exact = self._subjects.get(self._key(normalise_id(text)))
+        is_number = not re.search(r"[^\d\s.,eE+-]", text)
+        if exact or is_number:
             return exact
         found = self.find(PurePath(text + ".cell"))
         return found if found and self._key(found) in self._subjects else None
@@ -40,7 +42,7 @@ class SubjectFinder:
             if bids := re.search(r"(?:^|_)sub-([^\W_]+)", part, flags=re.IGNORECASE):
                 label = normalise_id(bids[1])
                 return self._subjects.get(self._key(label), label)
-        named = [found for part in parts if (found := self._named(part))]
+        named = list(filter(None, map(self._named, parts)))
         listed = {found for found in named if self._key(found) in self._subjects}
         # A short number in a folder's name, as in UM_1, never overrules a longer one in the file's.
         listed = {found for found in listed if len(found) >= min(len(named[0]), 3)}

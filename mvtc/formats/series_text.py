@@ -107,7 +107,9 @@ def _plain_numbers(lines: list[str], separator: str | None) -> Floats:
 
 def _careful_numbers(path: Path, rows: list[tuple[int, list[str]]], width: int) -> tuple[Floats, list[str]]:
     """Numbers with decimal commas, quotes or missing marks, and the words in front of each row, if all have some."""
-    n_labels = next(n for n in range(3) if n == 2 or any(len(cells) <= n or _is_value(cells[n]) for _, cells in rows))
+    n_labels = 0
+    while n_labels < 2 and all(len(cells) > n_labels and not _is_value(cells[n_labels]) for _, cells in rows):
+        n_labels += 1
     values = np.empty((len(rows), max(width - n_labels, 0)))
     for row, (number, cells) in enumerate(rows):
         if len(cells) < width or any(cells[width:]):

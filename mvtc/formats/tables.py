@@ -91,7 +91,8 @@ def read_rows(path: Path, is_header: Callable[[list[str]], bool]) -> list[dict[s
     """The rows under the first one whose column keys satisfy `is_header`, or None without such a row."""
     grid = read_grid(path)
     for number, cells in enumerate(grid[:_HEADER_SEARCH_ROWS]):
-        if is_header(keys := [column_key(cell) for cell in cells]):
+        keys = [column_key(cell) for cell in cells]
+        if is_header(keys):
             return rows_under(path, keys, grid[number + 1 :])
     return None
 
@@ -108,8 +109,11 @@ def rows_under(path: Path, keys: list[str], body: list[list[str]]) -> list[dict[
             continue
         row = dict.fromkeys(keys, "")
         for key, cell in zip(keys, cells, strict=False):
-            # Of two columns with one name, neither wins silently: the value then fails its check.
-            row[key] = f"{row[key]} or {cell}" if row[key] and cell and row[key] != cell else row[key] or cell
+            if not row[key]:
+                row[key] = cell
+            elif cell and cell != row[key]:
+                # Of two columns with one name, neither wins silently: the value then fails its check.
+                row[key] += f" or {cell}"
         rows.append(row)
     return rows
 

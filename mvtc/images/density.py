@@ -57,7 +57,7 @@ def density_levels(tissues: Floats, affine: Floats, options: AnatomicalOptions) 
 
     template, template_affine = tissue_templates(options.voxel_mm)
     places = voxel_places(template.shape[1:], template_affine)
-    wanted = options.keep_cerebellum or ~_below_cerebrum(options.voxel_mm)
+    wanted = 1 if options.keep_cerebellum else ~_below_cerebrum(options.voxel_mm)
     for width in np.geomspace(*_SMOOTHING_MM, options.levels):
         registration = SymmetricDiffeomorphicRegistration(
             CCMetric(3, sigma_diff=width / coarse_mm, radius=2), level_iters=[12, 6], opt_tol=0, inv_iter=8

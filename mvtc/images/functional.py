@@ -49,7 +49,8 @@ def extract(path: Path, motion: Motion | None, atlas: Path | None, options: Func
         series, ids = file.values, file.ids
         if is_matrix(series):
             raise InputError(f"{path.name} is a ready matrix, which cannot be scrubbed. Give the series.")
-        if motion and ids is None and len(series) != len(motion.displacement) == series.shape[1]:
+        n_volumes = len(motion.displacement) if motion else len(series)
+        if ids is None and len(series) != n_volumes and series.shape[1] == n_volumes:
             series = series.T
     elif atlas and is_image(atlas):
         series, ids, pictures = _region_means(path, image, atlas)
@@ -60,25 +61,11 @@ def extract(path: Path, motion: Motion | None, atlas: Path | None, options: Func
             f"{path.name} has {len(series)} volumes but its motion file {len(motion.displacement)}. Make them match."
         )
 
-    steps, kept = [], np.ones(len(series), dtype=bool)
+    steps: list[str] = []
+    kept = np.ones(len(series), dtype=bool)
     if image is not None:
-        is_raw = not _ALREADY_CLEANED.search(path.name)
-        first = options.drop_volumes * is_raw
-        if len(series) - first < _FEWEST_VOLUMES:
-            raise InputError(f"{path.name} has only {len(series)} volumes, too few to filter.")
-        kept[:first] = False
-        nuisance = motion.signals if motion and options.regress and is_raw else {}
-        nuisance = {k: v[first:] for k, v in nuisance.items() if k != "globalsignal" or options.regress_global_signal}
-        band = (
-            None
-            if options.band_hz is None or _is_filtered(series[first:], seconds, options.band_hz)
-            else options.band_hz
-        )
-        series[first:] = _clean(series[first:], list(nuisance.values()), band, seconds)
-        steps += [f"dropped {first} volumes"] * bool(first) + [f"regressed {len(nuisance)} signals"] * bool(nuisance)
-        steps += ["band-passed"] * bool(band) + ["no nuisance signals to regress"] * (
-            is_raw and options.regress and not nuisance
-        )
+        n_dropped, steps = _clean_in_place(path, series, motion, seconds, options)
+        kept[:n_dropped] = False
     if options.scrub_mm and motion:
         # Motion among the dropped volumes does not reach into the rest.
         spoilt = scrubbed(motion.displacement * kept, options.scrub_mm) & kept
@@ -88,6 +75,31 @@ def extract(path: Path, motion: Motion | None, atlas: Path | None, options: Func
         steps.append("not scrubbed: no motion file")
     displacement = motion.displacement if motion else np.full(len(kept), np.nan)
     return Extracted(series[kept], ids, seconds, kept, displacement, steps, pictures)
+
+
+def _clean_in_place(
+    path: Path, series: Floats, motion: Motion | None, seconds: float, options: FunctionalOptions
+) -> tuple[int, list[str]]:
+    """Take the steps that an image has not had. Returns how many first volumes to drop, and the steps in words."""
+    is_raw = not _ALREADY_CLEANED.search(path.name)
+    first = options.drop_volumes if is_raw else 0
+    if len(series) - first < _FEWEST_VOLUMES:
+        raise InputError(f"{path.name} has only {len(series)} volumes, too few to filter.")
+    is_regressed = is_raw and options.regress
+    signals = dict(motion.signals) if motion and is_regressed else {}
+    if not options.regress_global_signal:
+        signals.pop("globalsignal", None)
+    band = options.band_hz
+    if band and _is_filtered(series[first:], seconds, band):
+        band = None
+    series[first:] = _clean(series[first:], [signal[first:] for signal in signals.values()], band, seconds)
+    steps = {
+        f"dropped {first} volumes": first > 0,
+        f"regressed {len(signals)} signals": bool(signals),
+        "band-passed": band is not None,
+        "no nuisance signals to regress": is_regressed and not signals,
+    }
+    return first, [step for step, was_taken in steps.items() if was_taken]
 
 
 def _repetition_time(path: Path, image: Any, options: FunctionalOptions) -> float:
@@ -117,15 +129,12 @@ def _region_means(path: Path, image: Any, atlas: Path) -> tuple[Floats, tuple[st
     # An image is either masked already, or dark outside the head.
     is_brain = strength > (0 if (strength == 0).mean() > 0.3 else 0.25 * np.quantile(strength, 0.98))
     label_image = nibabel.Nifti1Image(labels.astype(np.int32), affine)
-    covered = (
-        resample_to_img(nibabel.Nifti1Image(is_brain.astype(np.int32), image.affine), label_image, "nearest")
-        if _overlaps(image, label_image)
-        else None
-    )
-    coverage = 0 if covered is None else covered.get_fdata()[labels > 0].mean()
-    distance = (
-        np.linalg.norm(_centre(is_brain, image.affine) - _centre(labels > 0, affine)) if is_brain.any() else np.inf
-    )
+    coverage, distance = 0.0, np.inf
+    if _overlaps(image, label_image):
+        covered = resample_to_img(nibabel.Nifti1Image(is_brain.astype(np.int32), image.affine), label_image, "nearest")
+        coverage = covered.get_fdata()[labels > 0].mean()
+    if is_brain.any():
+        distance = float(np.linalg.norm(_centre(is_brain, image.affine) - _centre(labels > 0, affine)))
     if coverage < _LEAST_COVERAGE or distance > _FURTHEST_CENTRE_MM:
         raise InputError(
             f"{path.name} does not line up with the atlas: it covers {coverage:.0%} of it, and their centres are "

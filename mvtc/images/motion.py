@@ -43,8 +43,11 @@ def read_motion(path: Path) -> Motion:
         lines = [[parse_number(cell) for cell in line.split()] for line in read_text(path).splitlines() if line.strip()]
         # FSL puts the rotations first.
         order = _PARAMETERS[3:] + _PARAMETERS[:3] if path.suffix.lower() == ".par" else _PARAMETERS
-        names = {frozenset([6]): order, frozenset([1]): ("framewisedisplacement",)}.get(frozenset(map(len, lines)), ())
-        signals = dict(zip(names, np.array(lines).T if names else [], strict=True))
+        widths, signals = set(map(len, lines)), {}
+        if widths == {6}:
+            signals = dict(zip(order, np.array(lines).T, strict=True))
+        elif widths == {1}:
+            signals = {"framewisedisplacement": np.ravel(lines)}
     displacement = signals.pop("framewisedisplacement", None)
     if displacement is None and set(_PARAMETERS) <= set(signals):
         steps = np.abs(np.diff([signals[name] for name in _PARAMETERS]))
@@ -53,7 +56,8 @@ def read_motion(path: Path) -> Motion:
         raise InputError(f"{path.name} holds neither six motion parameters nor a displacement. Export it again.")
     # The first volume has nothing to have moved from.
     for name, values in (signals | {"displacement": np.r_[0, displacement[1:]]}).items():
-        if len(gaps := np.flatnonzero(np.isnan(values))):
+        gaps = np.flatnonzero(np.isnan(values))
+        if len(gaps):
             raise InputError(f"{path.name} has no plain number for {name} at volume {gaps[0] + 1}. Export it again.")
     return Motion(np.nan_to_num(displacement), signals)
 

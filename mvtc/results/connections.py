@@ -34,7 +34,7 @@ def describe(results: ConnectivityResults, ranking: pd.DataFrame, group: int | N
 
     `value`, which the drawings use, has the effect's sign and the weight's size.
     """
-    members = (results.subjects["group"] == group).to_numpy() | (group is None)
+    members = slice(None) if group is None else (results.subjects["group"] == group).to_numpy()
     effects = np.zeros(len(ranking))
     for name, rows in ranking.groupby("view").indices.items():
         values = edge_values(results, str(name), ranking["edge"].iloc[rows].tolist())

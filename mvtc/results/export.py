@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -24,10 +25,10 @@ def brainnet_files(edges: pd.DataFrame, regions: pd.DataFrame) -> tuple[str, str
         size=np.count_nonzero(matrix, axis=0),
         label=[re.sub(r"[^\w.]+", "_", label) for label in regions["label"]],
     )
-    return tuple(  # type: ignore[return-value]
-        table.to_csv(sep="\t", header=False, index=False, float_format="%.4g", lineterminator="\n")
-        for table in (nodes, pd.DataFrame(matrix))
+    as_text = partial(
+        pd.DataFrame.to_csv, sep="\t", header=False, index=False, float_format="%.4g", lineterminator="\n"
     )
+    return as_text(nodes), as_text(pd.DataFrame(matrix))
 
 
 def bundle(results: ConnectivityResults) -> bytes:
@@ -37,10 +38,12 @@ def bundle(results: ConnectivityResults) -> bytes:
         edges = connections(results, method)
         table = edges.drop(columns=["edge", "value"]).assign(region1=edges["region1"] + 1, region2=edges["region2"] + 1)
         files[f"connections-{method}.csv"] = to_csv(table)
-        for view, own in edges.groupby("view") if has_coordinates(results.regions) else []:
-            stem = f"brainnet/{method}-{view}"
-            files[f"{stem}.node"], files[f"{stem}.edge"] = brainnet_files(own.head(N_EXPORTED), results.regions)
-    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in files.items():
-            archive.writestr("synthetic/" * results.synthetic + name, data)
+        if has_coordinates(results.regions):
+            for view, own in edges.groupby("view"):
+                stem = f"brainnet/{method}-{view}"
+                files[f"{stem}.node"], files[f"{stem}.edge"] = brainnet_files(own.head(N_EXPORTED), results.regions)
+    content, folder = io.BytesIO(), "synthetic/" if results.synthetic else ""
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(folder + name, text)
     return content.getvalue()

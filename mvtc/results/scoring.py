@@ -1,5 +1,6 @@
 """One person's score from a saved run, and what it rests on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -147,7 +148,7 @@ def score_people(results: ConnectivityResults, method: str, people: pd.DataFrame
     return Scored(results, method, training, results.stored.refit, sample)
 
 
-def _in_runs_order(results: ConnectivityResults, scan: Floats, ids: list[str] | None, origin: str) -> Floats:
+def _in_runs_order(results: ConnectivityResults, scan: Floats, ids: Sequence[str] | None, origin: str) -> Floats:
     """The scan with its regions in the run's order. Another atlas is refused."""
     regions = results.regions
     if scan.shape[1] == len(regions):
@@ -164,7 +165,7 @@ def _in_runs_order(results: ConnectivityResults, scan: Floats, ids: list[str] | 
 def read_scan(results: ConnectivityResults, path: Path) -> Floats:
     file = read_series(path)
     layout = common_layout([file], Reading(matrices=results.settings.source.reading.matrices), len(results.regions))
-    return _in_runs_order(results, layout.arrange(file), file.ids and list(file.ids), path.name)  # type: ignore[arg-type]
+    return _in_runs_order(results, layout.arrange(file), file.ids, path.name)
 
 
 def score_folder(

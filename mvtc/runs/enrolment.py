@@ -54,7 +54,8 @@ def enrol(cohort: AnyCohort, settings: StudySettings) -> Enrolment[AnyCohort]:
         )
     cohort = cohort.keep(assigned != NO_GROUP, "Falls in no group.")
     for code, name in DIAGNOSIS_NAMES.items():
-        if (count := int((cohort.subjects["diagnosis"] == code).sum())) < MIN_PER_DIAGNOSIS:
+        count = int((cohort.subjects["diagnosis"] == code).sum())
+        if count < MIN_PER_DIAGNOSIS:
             raise InputError(
                 f"Validation needs at least {MIN_PER_DIAGNOSIS} subjects of each diagnosis, and {name} has {count}. "
                 "Include more sites or widen the groups."

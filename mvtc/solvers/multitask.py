@@ -60,7 +60,9 @@ def regmvmt(
     n_tasks, n_views, identity = len(members), len(views), np.eye(len(members))
     mixing = 1 / n_views**2 + 2 * agreement * (n_views * np.eye(n_views) - 1)
     noise, grams = np.kron(np.linalg.inv(mixing), np.eye(len(y))), [X @ X.T for X in views]
-    precisions = [n_tasks * identity - (not learn_relations)] * n_views
+    # Learned relations start unrelated; fixed ones tie every pair of tasks.
+    precision = n_tasks * identity if learn_relations else n_tasks * identity - 1
+    precisions = [precision] * n_views
     weights: Floats = np.zeros(1)
     for _ in range(_MAX_ALTERNATIONS):
         priors = [np.linalg.inv(ridge * identity + gamma * precision) for precision in precisions]

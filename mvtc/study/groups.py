@@ -49,8 +49,9 @@ class Group(Frozen):
 
     @property
     def ages(self) -> tuple[float, float]:
-        low, high = self.age_above, self.age_up_to
-        return -np.inf if low is None else low, np.inf if high is None else high
+        low = -np.inf if self.age_above is None else self.age_above
+        high = np.inf if self.age_up_to is None else self.age_up_to
+        return low, high
 
     @property
     def label(self) -> str:
@@ -63,14 +64,19 @@ class Group(Frozen):
         return self.name or " ".join(part for part in (sites, self.sex, ages) if part) or "Everyone"
 
     def contains(self, subjects: pd.DataFrame) -> Array:
-        sites = [site.casefold() for site in self.sites]
-        at_site = subjects["site"].str.casefold().isin(sites).to_numpy() if sites else True
-        age = subjects["age"].to_numpy()
-        is_of_age = ((age > self.ages[0]) & (age <= self.ages[1])) | (self.age_above is None is self.age_up_to)
-        return np.asarray(at_site & self.suits_sex(subjects) & is_of_age)
+        fits = self.suits_sex(subjects)
+        if self.sites:
+            fits &= subjects["site"].str.casefold().isin([site.casefold() for site in self.sites]).to_numpy()
+        if self.age_above is not None:
+            fits &= subjects["age"].to_numpy() > self.age_above
+        if self.age_up_to is not None:
+            fits &= subjects["age"].to_numpy() <= self.age_up_to
+        return fits
 
     def suits_sex(self, subjects: pd.DataFrame) -> Array:
-        return np.asarray((subjects["sex"].to_numpy() == self.sex) | (self.sex is None))
+        if self.sex is None:
+            return np.ones(len(subjects), dtype=bool)
+        return np.asarray(subjects["sex"].to_numpy() == self.sex)
 
 
 def labels(groups: Sequence[Group]) -> list[str]:
@@ -95,17 +101,17 @@ def scoring_shares(groups: Sequence[Group], trained: Ints, subjects: pd.DataFram
 
     That is the subject's own group or, without one, the groups nearest in sex and age at any site.
     """
-    age = subjects["age"].to_numpy()
-    distances = np.array(
-        [
-            1e3 * ~group.suits_sex(subjects) + np.where(age <= low, low - age + 1e-6, np.maximum(age - high, 0))
-            for group in (groups[index] for index in trained)
-            for low, high in [group.ages]
-        ]
-    ).T
+    distances = np.column_stack([_distances(groups[index], subjects) for index in trained])
     own = subjects["group"].to_numpy()[:, None] == trained
     chosen = np.where(own.any(axis=1, keepdims=True), own, distances == distances.min(axis=1, keepdims=True))
     return np.asarray(chosen / chosen.sum(axis=1, keepdims=True))
+
+
+def _distances(group: Group, subjects: pd.DataFrame) -> Floats:
+    """Years outside the group's ages. The other sex is further than any age."""
+    age, (low, high) = subjects["age"].to_numpy(), group.ages
+    years = np.where(age <= low, low - age + 1e-6, np.maximum(age - high, 0))
+    return np.where(group.suits_sex(subjects), years, years + 1000)
 
 
 def table1_groups() -> tuple[Group, ...]:

@@ -54,8 +54,11 @@ def fold_figures(predictions: pd.DataFrame, metric: str) -> "pd.Series[float]":
     """One method's figure in each (repeat, fold)."""
     y, scores = predictions["diagnosis"].to_numpy(), predictions["score"].to_numpy()
     folds = predictions.groupby(["repeat", "fold"]).indices
-    figure = auc if metric == "auc" else lambda y, scores: rates(y, scores)[metric]
-    return pd.Series({fold: float(figure(y[rows], scores[rows])) for fold, rows in folds.items()})
+
+    def figure(rows: Array) -> float:
+        return float(auc(y[rows], scores[rows])) if metric == "auc" else rates(y[rows], scores[rows])[metric]
+
+    return pd.Series({fold: figure(np.asarray(rows)) for fold, rows in folds.items()})
 
 
 def paired_t_test(differences: Floats, overlap: float = 0.0) -> float:

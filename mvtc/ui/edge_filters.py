@@ -33,15 +33,17 @@ class EdgeChoice:
     region: int | None = None
 
     def filters_in_words(self, results: ConnectivityResults) -> list[str]:
-        words = [
-            self.view and view_named(self.view).label,
-            self.direction and f"{self.direction} in ASD",
-            self.side and self.side.lower(),
-            self.lobe and self.lobe.lower(),
-            self.region is not None and results.regions["name"].iloc[self.region],
-            self.group is not None and results.group_labels[self.group],
-        ]
-        return [word for word in words if isinstance(word, str)]
+        words = []
+        if self.view:
+            words.append(view_named(self.view).label)
+        if self.direction:
+            words.append(f"{self.direction} in ASD")
+        words += [place.lower() for place in (self.side, self.lobe) if place]
+        if self.region is not None:
+            words.append(results.regions["name"].iloc[self.region])
+        if self.group is not None:
+            words.append(results.group_labels[self.group])
+        return words
 
     def apply(self, edges: pd.DataFrame) -> pd.DataFrame:
         wanted = pd.Series(True, edges.index)

@@ -41,10 +41,10 @@ def by_age_and_sex(results: ConnectivityResults, choice: EdgeChoice) -> None:
                 results.synthetic,
                 state.toggle_selection,
             )
-    st.caption(
-        "Colours show the direction within the group. In so few subjects, it is uncertain."
-        + " A drawing that holds your selection fades its other connections." * (state.selection() != Selection())
-    )
+    caption = "Colours show the direction within the group. In so few subjects, it is uncertain."
+    if state.selection() != Selection():
+        caption += " A drawing that holds your selection fades its other connections."
+    st.caption(caption)
     edges = choice.apply(ranked(results, choice.method, choice.group))
     weights = group_weights(results.edge_weights[choice.method], edges)
     show_chart(figures.edges_by_groups(weights, edges, labels), "edges-by-groups", results.synthetic)

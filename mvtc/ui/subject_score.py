@@ -38,7 +38,8 @@ def _newcomers_file() -> UploadedFile | None:
     with st.container(width=300, gap="xsmall"):
         megabytes = MAX_FILE_BYTES // 10**6
         in_widget = st.file_uploader("Region series or matrix", max_upload_size=megabytes, **state.kept_upload(name))
-        if (file := state.uploaded(name)) and not in_widget:
+        file = state.uploaded(name)
+        if file and not in_widget:
             st.button(plain(f"Remove {file.name}"), icon=":material/close:", on_click=state.forget_upload, args=[name])
     return file
 
@@ -99,8 +100,10 @@ def show_score(scored: Scored, opening: str) -> None:
     shown, total = edges["value"].sum(), scored.explanation.total[0]
     n_others = scored.explanation.n_edges[0] - len(edges)
     parts = [f"these {len(edges)} connections {shown:+.2f}"]
-    parts += [f"the other {n_others:,} {total - shown:+.2f}"] * bool(n_others)
-    parts += [f"the base rate for this site, sex and age {score - total:+.2f}"] * bool(abs(score - total) > 1e-4)
+    if n_others:
+        parts.append(f"the other {n_others:,} {total - shown:+.2f}")
+    if abs(score - total) > 1e-4:
+        parts.append(f"the base rate for this site, sex and age {score - total:+.2f}")
     st.write(f"The score is the sum of: {'; '.join(parts)}.")
     if members := scored.members():
         votes = ", ".join(f"{name} ({weight:.0%})" for name, weight in members.items())

@@ -55,7 +55,7 @@ def _extract_subject(
     if minutes < options.min_minutes:
         return arrays | {"reason": f"Only {minutes:.1f} minutes are left; {options.min_minutes:g} are needed."}
     for number, scan in enumerate((scan for scan in done if len(scan.series) >= MIN_VOLUMES), 1):
-        header = scan.ids and [f"#{region}" for region in scan.ids]
+        header = [f"#{region}" for region in scan.ids or ()]
         text = pd.DataFrame(scan.series).to_csv(sep="\t", index=False, header=header or False, float_format="%.7g")
         arrays[f"files/{name}/run-{number}.1D"] = np.frombuffer(text.encode(), np.uint8)
     return arrays

@@ -31,7 +31,8 @@ def cluster_by_subspace(X: Floats, y: Array, owners: Ints, n_clusters: int, rand
     cosines, is_other = unit @ unit.T, owners[:, None] != owners
     for label in (-1, 1):
         # Centring has left a label's instances slightly opposed, which would also bind them.
-        if (pairs := np.outer(y == label, y == label) & is_other).any():
+        pairs = np.outer(y == label, y == label) & is_other
+        if pairs.any():
             cosines[pairs] -= cosines[pairs].mean()
     affinity = cosines**2 * is_other
     n_weak = len(X) - 1 - len(X) // (3 * n_clusters)

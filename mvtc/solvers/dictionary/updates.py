@@ -34,7 +34,8 @@ def hinge(codes: Floats, y: Array, weights: Floats, intercept: float) -> Floats:
 def weighted_svm(codes: Floats, y: Array, costs: Floats, lambda_m: float) -> tuple[Floats, float]:
     """Minimise λ_M|w|² + Σ cost·hinge over the weights and a free intercept."""
     used = costs > 0
-    if len(classes := np.unique(y[used])) < 2:
+    classes = np.unique(y[used])
+    if len(classes) < 2:
         return np.zeros(codes.shape[1]), float(classes.sum())
     rows = y[used, None] * np.column_stack([codes[used], np.ones(used.sum())])
     solution = _interior_point(np.ascontiguousarray(rows), costs[used], float(lambda_m))

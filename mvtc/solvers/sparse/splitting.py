@@ -59,11 +59,15 @@ class Splitting:
             horizon = _HORIZON * (done + _HEAD_START)
             drift = rho * horizon * squares / (np.abs(lower[fits]) + floor + 1e-30)
             gap[fits] = np.maximum(drift, horizon**2 * residuals[fits].max(axis=1) / allowance)
-            if len(near := fits[is_near := gap[fits] <= tolerance]):
-                objectives(self._weights, near, losses, terms, upper := np.zeros(n))
+            is_near = gap[fits] <= tolerance
+            if is_near.any():
+                near, upper = fits[is_near], np.zeros(n)
+                objectives(self._weights, near, losses, terms, upper)
                 excess = np.abs(upper - lower)[near] / (upper[near] + floor + 1e-30)
                 gap[near] = np.maximum(gap[near], excess + drift[is_near])
-            if not len(fits := fits[~(gap[fits] <= tolerance)]):
+            # Written so that a gap of NaN stays open.
+            fits = fits[~(gap[fits] <= tolerance)]
+            if not len(fits):
                 break
         self._state[:, :, fits] = self._work[:, fits] = 0
         weights = data.original(self._weights.reshape(*self._weights.shape[:2], data.n_views, -1).swapaxes(0, 1)[:n])
