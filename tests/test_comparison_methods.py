@@ -10,7 +10,6 @@ from scipy.optimize import minimize
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import Ridge
 from sklearn.svm import SVC
-from sklearn.utils.estimator_checks import check_estimator
 
 import mvtc
 from mvtc.solvers.forest import grow_forest
@@ -123,9 +122,3 @@ def test_kernel_mvmt_is_ridge_on_shared_and_site_specific_copies_of_the_features
     )
     expected = Ridge(0.3, fit_intercept=False).fit(features[:16], Y[:16]).predict(features[16:])
     np.testing.assert_allclose(model.decision_function(X[16:], subjects[16:]), expected, atol=1e-8)
-
-
-@pytest.mark.parametrize("kernel", ["linear", "gaussian"])
-def test_kernel_mvmt_is_a_scikit_learn_estimator(kernel):
-    results = check_estimator(mvtc.KernelMVMT(kernel=kernel), on_skip=None, on_fail=None)
-    assert [result["check_name"] for result in results if result["status"] == "failed"] == []

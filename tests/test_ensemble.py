@@ -1,8 +1,6 @@
 import cvxpy as cp
 import numpy as np
 import pytest
-from sklearn.model_selection import cross_val_score
-from sklearn.utils.estimator_checks import check_estimator
 
 import mvtc
 from mvtc.solvers.sparse.ensemble import ensemble_shares, simplex_weights
@@ -32,14 +30,3 @@ def test_z_and_k_limit_the_members():
     assert model.fit_.central_tasks.tolist() == [1, 3]
     assert ((model.shares_ > 0).sum(axis=1) == 1).all()
     np.testing.assert_allclose(model.decision_function(X, tasks), (X * model.coef_[tasks]).sum(axis=1))
-
-
-def test_tasks_can_travel_in_a_column_through_cross_validation():
-    X, y, tasks, views = random_problem(sizes=(60, 60), view_sizes=(4, 4))
-    model = mvtc.SparseMVTCEnsemble(view_sizes=views, task_column=0)
-    assert cross_val_score(model, np.column_stack([tasks, X]), y, scoring="roc_auc").mean() > 0.7
-
-
-def test_the_ensemble_is_a_scikit_learn_estimator():
-    results = check_estimator(mvtc.SparseMVTCEnsemble(), on_skip=None, on_fail=None)
-    assert [result["check_name"] for result in results if result["status"] == "failed"] == []

@@ -99,7 +99,8 @@ def test_zeros_are_exact_and_where_the_optimum_has_them(penalty):
 
 def test_a_lone_task_is_least_squares():
     X, y, tasks, views = random_problem(sizes=(30,), view_sizes=(6,))
-    weights = mvtc.solve_mvtc(X, y, tasks, views, [(1, 1, 1)]).weights
+    with pytest.warns(UserWarning, match="one task, γ and η have no effect"):
+        weights = mvtc.solve_mvtc(X, y, tasks, views, [(1, 1, 1)]).weights
     np.testing.assert_allclose(weights[0, 0, 0], np.linalg.lstsq(X, y)[0], atol=1e-8)
 
 
@@ -132,6 +133,9 @@ def test_algorithm_1_descends_to_the_same_optimum():
         ({"view_sizes": (20, 20)}, "add up to 33"),
         ({"tasks": np.r_[np.zeros(24), 2]}, "numbered 0 to T - 1"),
         ({"y": np.full(25, np.nan)}, "finite"),
+        ({"y": np.resize([1, 2], 25)}, r"\+1 and -1; got \[1.0, 2.0\]"),
+        ({"y": ["ASD"] * 25}, "numbers as y"),
+        ({"view_sizes": None}, "view_sizes"),
         ({"y": np.ones(3)}, "shape"),
     ],
 )

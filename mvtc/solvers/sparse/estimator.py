@@ -2,43 +2,73 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, Self
+from typing import ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
-from mvtc.arrays import Floats
+from mvtc.arrays import Array, Floats
 from mvtc.errors import InputError
-from mvtc.solvers.classifier import BinaryClassifier
+from mvtc.solvers.classifier import BinaryClassifier, accuracy_of, split_columns, warn_of_scoring_without
 from mvtc.solvers.sparse import solve_mvtc
-from mvtc.solvers.sparse.ensemble import (
-    choose_central_tasks,
-    ensemble_shares,
-    fit_ensemble,
-    member_scores,
-)
+from mvtc.solvers.sparse.ensemble import choose_central_tasks, ensemble_shares, fit_ensemble, member_scores
 
 
 class SparseMVTCEnsemble(BinaryClassifier):
     """Sparse-MVTC-E at fixed penalties, its members weighted on a bootstrap sample as in the paper.
 
-    X is (n_subjects, n_features), centred, with the views side by side. Each subject's task comes either as
-    the `tasks` argument or, which suits pipelines and searches, in the column of X named by `task_column`.
+    There is no intercept, so centre X. Each subject's task comes as the `tasks` argument or, which suits every scorer
+    and search, in the column of X that `task_column` names. With one task, γ and η have no effect.
 
     Parameters
     ----------
-    gamma, eta, theta : sparsity, similarity between tasks and agreement between views.
-    view_sizes : the number of features of each view; one view by default.
-    n_central : Z, how many tasks, the largest, take a turn as the central one; all by default.
-    n_selected : K, the classifiers kept for each task.
+    gamma, eta, theta : float, default=0.1, 10.0 and 0.1
+        Sparsity, similarity between tasks and agreement between views.
+    view_sizes : sequence of int, optional
+        Each view's number of features; X holds the views side by side. One view by default.
+    n_central : int, optional
+        Z: how many tasks, the largest, take a turn as the central one. All by default.
+    n_selected : int, default=3
+        K: the classifiers kept for each task.
+    task_column : int or str, optional
+        The position or name of the tasks among the columns of X. It is not a feature.
+    random_state : int or None, default=0
+        Seeds the bootstrap sample.
 
     Attributes
     ----------
-    coef_ : (n_tasks, n_features), the ensemble's weights for each task of `tasks_`.
-    shares_ : (n_tasks, n_central), the weight of each central task's classifier.
-    fit_ : the members and their convergence report.
+    classes_ : ndarray of shape (2,)
+    tasks_ : ndarray of shape (n_tasks,)
+    coef_ : ndarray of shape (n_tasks, n_features)
+        The ensemble's weights for each task.
+    shares_ : ndarray of shape (n_tasks, n_central)
+        The weight of each central task's classifier.
+    fit_ : MVTCFit
+        The members and their convergence report.
+
+    References
+    ----------
+    Wang et al., "Sparse Multiview Task-Centralized Ensemble Learning for ASD Diagnosis Based on Age- and Sex-Related
+    Functional Connectivity Patterns".
+
+    Examples
+    --------
+    >>> import mvtc, numpy as np
+    >>> from sklearn.model_selection import cross_val_score
+    >>> X, tasks = np.random.default_rng(0).normal(size=(120, 6)), np.arange(120) % 3
+    >>> y = X[:, 0] + X[:, 3] > 0
+    >>> model = mvtc.SparseMVTCEnsemble(view_sizes=(3, 3), task_column=0)
+    >>> bool(cross_val_score(model, np.column_stack([tasks, X]), y, scoring="roc_auc").mean() > 0.9)
+    True
     """
+
+    # With scikit-learn's metadata routing on, `tasks` arrives unasked.
+    __metadata_request__fit: ClassVar = {"tasks": True}
+    __metadata_request__decision_function: ClassVar = {"tasks": True}
+    __metadata_request__predict: ClassVar = {"tasks": True}
+    __metadata_request__score: ClassVar = {"tasks": True}
 
     def __init__(
         self,
@@ -49,7 +79,7 @@ class SparseMVTCEnsemble(BinaryClassifier):
         view_sizes: Sequence[int] | None = None,
         n_central: int | None = None,
         n_selected: int = 3,
-        task_column: int | None = None,
+        task_column: int | str | None = None,
         random_state: int | None = 0,
     ) -> None:
         self.gamma, self.eta, self.theta = gamma, eta, theta
@@ -57,12 +87,15 @@ class SparseMVTCEnsemble(BinaryClassifier):
         self.n_central, self.n_selected, self.random_state = n_central, n_selected, random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike, tasks: ArrayLike | None = None) -> Self:
-        data, labels = validate_data(self, X, y, dtype=np.float64)
-        signs = self._signs(labels)
-        if self.n_selected < 1 or (self.n_central is not None and self.n_central < 1):
-            raise InputError(f"Expected n_central and n_selected ≥ 1; got {self.n_central} and {self.n_selected}.")
-        features, names = self._split(data, tasks)
-        self.tasks_, numbers = np.unique(names, return_inverse=True)
+        """Fit on X, (n_subjects, n_features), and two classes. `tasks`, (n_subjects,), holds numbers or names."""
+        self._check_numbers("gamma", "eta", "theta", may_be_zero=True)
+        self._check_counts("n_selected")
+        if self.n_central is not None:
+            self._check_counts("n_central")
+        X, tasks = self._split(X, tasks)
+        features, signs = self._training_data(X, y)
+        names = np.zeros(len(features), dtype=int) if tasks is None else _checked_tasks(tasks, len(features))
+        numbers, self.tasks_ = pd.factorize(names, sort=True)
         self.fit_ = solve_mvtc(
             features,
             signs,
@@ -71,24 +104,46 @@ class SparseMVTCEnsemble(BinaryClassifier):
             [(self.gamma, self.eta, self.theta)],
             central_tasks=choose_central_tasks(numbers, self.n_central),
         )
-        rule, random = partial(ensemble_shares, n_selected=self.n_selected), np.random.default_rng(self.random_state)
+        rule, random = partial(ensemble_shares, n_selected=self.n_selected), self._generator()
         self.shares_, self.coef_ = fit_ensemble(features, signs, numbers, self.fit_.weights[0], rule, random)
         return self
 
     def decision_function(self, X: ArrayLike, tasks: ArrayLike | None = None) -> Floats:
         """Scores, (n_subjects,), positive for `classes_[1]`. A task not seen in training gets the tasks' mean."""
-        check_is_fitted(self)
-        features, names = self._split(validate_data(self, X, reset=False, dtype=np.float64), tasks)
-        if tasks is None and self.task_column is None and len(self.tasks_) > 1:
-            raise InputError(f"The model was fitted on {len(self.tasks_)} tasks; pass each subject's task as `tasks`.")
-        matches = names[:, None] == self.tasks_
+        check_is_fitted(self, "coef_")
+        X, tasks = self._split(X, tasks)
+        features = self._new_data(X)
+        matches = np.zeros((len(features), len(self.tasks_)), dtype=bool)
+        if tasks is not None:
+            matches = _checked_tasks(tasks, len(features))[:, None] == self.tasks_
+        elif len(self.tasks_) > 1:
+            warn_of_scoring_without("tasks", "task_column")
         membership = np.where(matches.any(axis=1, keepdims=True), matches, 1 / len(self.tasks_))
         return np.asarray(member_scores(features, membership, self.coef_[None])[0])
 
-    def _split(self, data: Floats, tasks: ArrayLike | None) -> tuple[Floats, Any]:
-        if self.task_column is not None:
-            return np.delete(data, self.task_column, axis=1), data[:, self.task_column]
-        names = np.zeros(len(data), dtype=int) if tasks is None else np.asarray(tasks)
-        if names.shape != (len(data),):
-            raise InputError(f"Expected one task for each of {len(data)} subjects; got shape {names.shape}.")
-        return data, names
+    def predict(self, X: ArrayLike, tasks: ArrayLike | None = None) -> Array:
+        """Each subject's class."""
+        return self._classes(self.decision_function(X, tasks))
+
+    def score(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None, tasks: ArrayLike | None = None
+    ) -> float:
+        """The accuracy."""
+        return accuracy_of(y, self.predict(X, tasks), sample_weight)
+
+    def _split(self, X: ArrayLike, tasks: ArrayLike | None) -> tuple[ArrayLike, ArrayLike | None]:
+        if self.task_column is None:
+            return X, tasks
+        if tasks is not None:
+            raise InputError("Expected `tasks` or `task_column`; got both.")
+        features, column = split_columns(X, [self.task_column], "task_column")
+        return features, column.to_numpy().ravel()
+
+
+def _checked_tasks(tasks: ArrayLike, n_subjects: int) -> Array:
+    names = np.asarray(tasks)
+    if names.shape != (n_subjects,):
+        raise InputError(f"Expected one task for each of {n_subjects} subjects; got shape {names.shape}.")
+    if pd.isna(names).any():
+        raise InputError(f"Expected a task for every subject; row {pd.isna(names).argmax()} has none.")
+    return names

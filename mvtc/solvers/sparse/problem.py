@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from mvtc.arrays import Array, Floats, Ints
 from mvtc.errors import InputError
+from mvtc.solvers.arguments import as_numbers, checked_view_sizes
 
 _VECTOR_WIDTH = 8
 
@@ -49,7 +50,7 @@ class Problem:
 
     @classmethod
     def checked(cls, X: ArrayLike, y: ArrayLike, tasks: ArrayLike, view_sizes: Sequence[int]) -> "Problem":
-        X, y, tasks = np.asarray(X, dtype=np.float64), np.asarray(y, dtype=np.float64), np.asarray(tasks)
+        X, y, tasks = as_numbers(X, "X"), as_numbers(y, "y"), as_numbers(tasks, "tasks")
         if X.ndim != 2 or not X.size or y.shape != (len(X),) or tasks.shape != y.shape:
             raise InputError(
                 "Expected X of shape (n_subjects, n_features), and y and tasks of shape (n_subjects,); "
@@ -57,13 +58,13 @@ class Problem:
             )
         if not (np.isfinite(X).all() and np.isfinite(y).all()):
             raise InputError("Expected finite X and y; got NaN or infinity.")
-        if sum(view_sizes) != X.shape[1] or min(view_sizes) < 1:
-            raise InputError(f"Expected positive view sizes that add up to {X.shape[1]}; got {list(view_sizes)}.")
+        if not np.isin(y, (-1, 1)).all():
+            raise InputError(f"Expected labels y of +1 and -1; got {np.unique(y)[:5].tolist()}. Recode them.")
         present = np.unique(tasks)
         if not np.array_equal(present, np.arange(len(present))):
             raise InputError(f"Expected tasks numbered 0 to T - 1, each with a subject; got {present.tolist()}.")
         tasks = tasks.astype(np.intp)
-        return cls(X, y, tasks, tuple(int(size) for size in view_sizes), task_similarities(X, tasks))
+        return cls(X, y, tasks, checked_view_sizes(view_sizes, X.shape[1]), task_similarities(X, tasks))
 
     @property
     def n_tasks(self) -> int:

@@ -3,12 +3,14 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mvtc.arrays import Array, Floats, Ints
 from mvtc.errors import InputError
+from mvtc.solvers.arguments import as_numbers
 from mvtc.solvers.sparse.newton import solve_newton
 from mvtc.solvers.sparse.problem import Compressed, Penalty, Problem, Solution
 from mvtc.solvers.sparse.quadratic import solve_quadratic
@@ -54,24 +56,66 @@ def solve_mvtc(
 
     Parameters
     ----------
-    X : (n_subjects, n_features), the views side by side. There is no intercept, so centre it.
-    y : (n_subjects,), +1 or -1.
-    tasks : (n_subjects,), each subject's task, 0 to T - 1.
-    view_sizes : the number of features of each view.
-    penalties : (n_penalties, 3), rows of γ, η, θ, all at least 0.
-    central_tasks : the tasks to centre on; all by default.
-    tolerance : the relative gap in the objective at which a fit stops.
+    X : array of shape (n_subjects, n_features)
+        The views side by side. There is no intercept, so centre it.
+    y : array of shape (n_subjects,)
+        +1 or -1.
+    tasks : array of shape (n_subjects,)
+        Each subject's task, from 0 to T - 1.
+    view_sizes : sequence of int
+        Each view's number of features.
+    penalties : array of shape (n_penalties, 3)
+        Rows of γ, η and θ, all at least 0.
+    central_tasks : array of int, optional
+        The tasks to centre on. All by default.
+    tolerance : float, default=1e-4
+        The relative gap in the objective at which a fit stops.
+
+    Returns
+    -------
+    MVTCFit
+        `weights` is (n_penalties, n_central_tasks, n_tasks, n_features). `gap`, `n_iterations` and `converged` are
+        (n_penalties, n_central_tasks).
+
+    Warns
+    -----
+    UserWarning
+        If there is one task and γ or η is above 0. Both act between tasks, so the fit is least squares.
+    RuntimeWarning
+        If a fit did not converge.
+
+    References
+    ----------
+    Wang et al., "Sparse Multiview Task-Centralized Ensemble Learning for ASD Diagnosis Based on Age- and Sex-Related
+    Functional Connectivity Patterns".
+
+    Examples
+    --------
+    >>> import mvtc, numpy as np
+    >>> X = np.random.default_rng(0).normal(size=(60, 8))
+    >>> fit = mvtc.solve_mvtc(X, np.sign(X[:, 0]), np.arange(60) % 3, [4, 4], [(0.5, 1.0, 0.0)])
+    >>> fit.weights.shape, bool(fit.converged.all())
+    ((1, 3, 3, 8), True)
+    >>> int(np.abs(fit.weights[0, 0, 0]).argmax())
+    0
     """
     problem = Problem.checked(X, y, tasks, view_sizes)
-    grid = np.atleast_2d(np.asarray(penalties, dtype=np.float64))
-    if grid.ndim != 2 or grid.shape[1] != 3 or not (np.isfinite(grid) & (grid >= 0)).all():
+    grid = np.atleast_2d(as_numbers(penalties, "penalties"))
+    if grid.ndim != 2 or grid.shape[1] != 3 or not grid.size or not (np.isfinite(grid) & (grid >= 0)).all():
         raise InputError(f"Expected penalties as rows of three numbers γ, η, θ ≥ 0; got {grid.tolist()}.")
-    centrals = np.arange(problem.n_tasks) if central_tasks is None else np.atleast_1d(central_tasks)
+    centrals = (
+        np.arange(problem.n_tasks) if central_tasks is None else as_numbers(central_tasks, "central_tasks").ravel()
+    )
     if not centrals.size or not np.isin(centrals, np.arange(problem.n_tasks)).all():
         raise InputError(f"Expected central tasks from 0 to {problem.n_tasks - 1}; got {centrals.tolist()}.")
-    if not tolerance > 0:
+    if not (isinstance(tolerance, Real) and float(tolerance) > 0):
         raise InputError(f"Expected a positive tolerance; got {tolerance}.")
     centrals = centrals.astype(np.intp)
+    if problem.n_tasks == 1 and grid[:, :2].any():
+        message = (
+            "With one task, γ and η have no effect, and the fit is least squares. Give the subjects several tasks."
+        )
+        warnings.warn(message, UserWarning, stacklevel=2)
 
     shape = (len(grid), len(centrals))
     weights = np.empty((*shape, problem.n_tasks, problem.X.shape[1]))
