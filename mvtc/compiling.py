@@ -9,11 +9,15 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 
 def compiled(function: Function) -> Function:
-    """Compile on first use and keep the result on disk. The code runs without the GIL, so threads scale."""
+    """Compile on first use and keep the result on disk if possible. It runs without the GIL, so threads scale."""
     # Numba optimises a called function again inside its caller, and fastmath lets the two copies round differently.
     # Without forceinline, the process that compiles runs one copy and those that load the cache run the other.
     options = {"fastmath": True, "forceinline": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
-    return cast(Function, njit(cache=True, nogil=True, **options)(function))
+    try:
+        return cast(Function, njit(cache=True, nogil=True, **options)(function))
+    except RuntimeError:
+        # Numba has found no folder that it may write to.
+        return cast(Function, njit(nogil=True, **options)(function))
 
 
 def inlined(function: Function) -> Function:

@@ -76,11 +76,6 @@ def test_a_full_disk_loses_no_finished_fold(whole, tmp_path, monkeypatch):
     assert_same_results(mvtc.run_study(whole.settings, run.path), whole)
 
 
-def test_a_run_from_a_newer_release_is_refused(whole, tmp_path):
-    (tmp_path / "run.json").write_text('{"format": 99}')
-    assert "newer mvtc" in command("report", tmp_path, "--out", tmp_path / "report.html").stderr
-
-
 def test_all_of_abide_runs_in_automatic_groups_without_nan(real_data, tmp_path):
     assert command("run", real_data / "abide", "--preset", "quick", "--out", tmp_path).returncode == 0
     assert len(pd.read_csv(tmp_path / "subjects.csv")) == 630

@@ -27,11 +27,19 @@ def load_instances(
     paths: Sequence[Path], phenotypes: Path | None = None, reading: Reading = DEFAULT_READING
 ) -> InstanceCohort:
     """Each path is one instance: a table, or a folder of maps or series. One folder may hold them all instead."""
+    try:
+        return _load(paths, phenotypes, reading)
+    except PermissionError as error:
+        raise InputError(f"{error.filename} cannot be read ({error.strerror}). Give yourself access to it.") from error
+
+
+def _load(paths: Sequence[Path], phenotypes: Path | None, reading: Reading) -> InstanceCohort:
     if absent := [path for path in paths if not path.exists()]:
         raise InputError(f"{absent[0]} does not exist. Check the path.")
     paths = list(map(cohort_folder, paths))
     table = read_phenotypes(phenotypes, reading) if phenotypes else None
     if len(paths) == 1 and paths[0].suffix.lower() in ARRAY_SUFFIXES:
+        _refuse_idle(reading, "an array file", "only", "orientation", "matrices")
         return array_instances(paths[0], table, read_atlas(reading.atlas) if reading.atlas else None)
     table = table or _table_near(paths[0], reading)
     if len(paths) == 1 and paths[0].is_dir():
@@ -39,12 +47,20 @@ def load_instances(
     stems = [path.name if path.is_dir() else path.stem for path in paths]
     named = dict(zip(stems if len(set(stems)) == len(stems) else map(str, paths), paths, strict=True))
     if all(path.is_file() and path.suffix.lower() in TABLE_SUFFIXES for path in paths):
+        _refuse_idle(reading, "tables", "atlas", "only", "orientation", "matrices")
         return table_instances(named, table)
     if not all(path.is_dir() for path in paths):
         raise InputError("The instances must be all tables, all folders, or one .npz, .npy or .mat file.")
     if any(map(is_image, list_files(paths[0]))):
+        _refuse_idle(reading, "maps", "atlas", "only", "orientation", "matrices")
         return map_instances(named, table)
     return series_instances({name: read_cohort(folder, table.path, reading) for name, folder in named.items()})
+
+
+def _refuse_idle(reading: Reading, kind: str, *keys: str) -> None:
+    for key in keys:
+        if getattr(reading, key):
+            raise InputError(f"The setting {key} would have no effect: it does not apply to {kind}. Remove it.")
 
 
 def _table_near(path: Path, reading: Reading) -> Phenotypes:

@@ -98,3 +98,16 @@ def test_a_password_gates_every_page_and_the_root_confines_folders(chromium, tmp
         open_folder(app, "inside")
         app.shows("Subjects by site")
         app.page.context.close()
+
+
+def test_a_damaged_run_is_named_and_computed_again_from_its_page(app, tmp_path):
+    folder = write_cohort(tmp_path / "cohort", small_cohort())
+    run = mvtc.run_study(long_settings(folder).changed(repeats=1), tmp_path / "run")
+    workspace.link(run.path)
+    (run.path / "folds/repeat001-fold04.npz").write_bytes(b"PK")
+    app.open("/accuracy")
+    app.shows("is missing or damaged")
+    app.click("Compute it again")
+    app.shows("See accuracy")
+    app.click("See accuracy")
+    app.shows("tells ASD from controls")
