@@ -1,6 +1,9 @@
-"""Synthetic runs and settings, as each released format stored them."""
+"""Synthetic runs and settings, as each format stored them. tests/stored/make.py writes a format's sample."""
 
+import io
+import json
 import shutil
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -10,35 +13,135 @@ import pytest
 import mvtc
 from mvtc.figures.report import report
 from mvtc.results.connections import connections
-from mvtc.results.scoring import score_member
+from mvtc.results.export import bundle
+from mvtc.results.scoring import score_folder, score_member
 from mvtc.runs import workspace
+from mvtc.runs.idle_keys import merged
+from mvtc.runs.storage import FORMAT_VERSION
+from mvtc.study.method import TunedMethod
+from mvtc.study.methods import kernel_mvmt, tangent_ridge
+from mvtc.study.methods.sparse_mvtc import SparseMethod
+from mvtc.study.samples import Training
+from tests.builders import small_cohort, write_cohort
+from tests.stored.make import write_newcomers
+
+JOBS = ["all-methods", "default-methods", "dictionary", "timing", "functional", "anatomical"]
 
 
-@pytest.fixture(params=[1])
+def unpacked(name, folder):
+    shutil.unpack_archive(Path(__file__).parent / f"stored/synthetic-format-{name}.zip", folder)
+    return folder
+
+
+def edit_json(path, **changes):
+    path.write_text(json.dumps(merged(json.loads(path.read_text()), changes)))
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
 def stored(request, tmp_path):
-    shutil.unpack_archive(Path(__file__).parent / f"stored/synthetic-format-{request.param}.zip", tmp_path / "home")
-    return tmp_path / "home"
+    return unpacked(request.param, tmp_path / "stored")
 
 
-@pytest.mark.parametrize("analysis", ["connectivity", "dictionary"])
-def test_a_run_opens_with_the_figures_that_it_wrote(stored, analysis):
-    run = mvtc.Results(stored / analysis)
-    assert run.status.state == "finished"
-    pd.testing.assert_frame_equal(run.metrics, pd.read_csv(run.path / "metrics.csv"))
+@pytest.fixture
+def tenfold(tmp_path):
+    """Early format 1, without explanations or views, laid out as a dashboard's home."""
+    return unpacked("1-tenfold", tmp_path / "home")
+
+
+def test_every_job_opens_with_the_tables_that_it_wrote_and_is_left_untouched(stored):
+    before = contents(stored)
+    runs = {name: mvtc.Results(stored / name) for name in JOBS}
+    for name in ("all-methods", "default-methods", "dictionary"):
+        pd.testing.assert_frame_equal(runs[name].metrics, pd.read_csv(stored / name / "metrics.csv"))
+        assert runs[name].damaged_tables() == []
+    pd.testing.assert_frame_equal(runs["timing"].timings["timing"], pd.read_csv(stored / "timing/timing.csv"))
+    for name in ("functional", "anatomical"):
+        written = pd.read_csv(stored / name / "quality.csv", dtype={"subject": str}, keep_default_na=False)
+        pd.testing.assert_frame_equal(runs[name].quality, written.drop(columns="file"))
+        assert runs[name].details("101")["image"].any()
+    assert len(mvtc.load_cohort(stored / "functional").regions) == 6
+    assert len(runs["anatomical"].maps("101", "grey")) == 1
+    assert runs["dictionary"].dictionary.atoms.shape == (2, 2, 5)
+    assert "Right precentral gyrus" in report(runs["all-methods"])
+    assert "edges.csv" in zipfile.ZipFile(io.BytesIO(bundle(runs["all-methods"]))).namelist()
+    assert contents(stored) == before
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_its_settings_file_is_accepted_whole(stored, name):
+    fields = json.loads((stored / name / "settings.json").read_text())
+    settings = mvtc.Settings(**fields)
+    assert settings == mvtc.Results(stored / name).settings
+    assert merged(fields, settings.model_dump(mode="json")) == fields
+
+
+def assert_newcomers_score_as_they_did(stored, tmp_path):
+    folder, expected = write_newcomers(tmp_path / "newcomers"), pd.read_csv(stored / "newcomers.csv")
+    assert expected["method"].nunique() == 21
+    for (name, method), rows in expected.groupby(["run", "method"]):
+        scores, _ = score_folder(mvtc.Results(stored / name), folder, method=method)
+        np.testing.assert_allclose(scores["score"], rows["score"], atol=1e-4, err_msg=f"{name}, {method}")
+
+
+def test_every_method_scores_newcomers_as_it_did_though_defaults_change(stored, tmp_path, monkeypatch):
+    monkeypatch.setattr(kernel_mvmt, "_VIEWS", {"tangent": False, "fc": False})
+    monkeypatch.setattr(kernel_mvmt, "OFFSETS", (1, 1))
+    monkeypatch.setattr(kernel_mvmt, "AGE_WIDTH", 9)
+    monkeypatch.setattr(tangent_ridge.TangentRidge, "grid", lambda self, training: [{"view": "shrunk", "ridge": 9}])
+    assert_newcomers_score_as_they_did(stored, tmp_path)
+
+
+def test_scoring_with_format_2_fits_nothing(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise AssertionError("Something was fitted again.")
+
+    monkeypatch.setattr(Training, "learn", lambda training, name, fit: training.learned[name])
+    monkeypatch.setattr(TunedMethod, "train", refuse)
+    monkeypatch.setattr(SparseMethod, "fit_at", refuse)
+    assert_newcomers_score_as_they_did(unpacked(2, tmp_path / "stored"), tmp_path)
+
+
+def test_a_run_opens_though_it_set_options_that_were_ignored(tmp_path):
+    stored = unpacked(1, tmp_path / "stored")
+    edit_json(stored / "dictionary/settings.json", remove=["site"], groups="table1", sparse={"gamma": 9})
+    edit_json(stored / "default-methods/settings.json", repeats=7, source={"instances": ["/synthetic/x.npz"]})
+    edit_json(stored / "timing/settings.json", preset="paper", methods=["rf-j"], scheduler="tcp://127.0.0.1:1")
+    for name in ("dictionary", "default-methods"):
+        pd.testing.assert_frame_equal(mvtc.Results(stored / name).metrics, pd.read_csv(stored / name / "metrics.csv"))
+    assert len(mvtc.Results(stored / "timing").timings["timing"]) == 16
+
+
+def test_an_interrupted_run_is_resumed_to_the_same_scores(stored, tmp_path):
+    run, folder = stored / "all-methods", write_cohort(tmp_path / "cohort", small_cohort())
+    expected = pd.read_csv(run / "predictions.csv")["score"]
+    edit_json(run / "settings.json", source={"folder": str(folder)})
+    edit_json(run / "status.json", state="cancelled")
+    for name in ("folds/repeat001-fold02.npz", "predictions.csv"):
+        (run / name).unlink()
+    results = mvtc.run_study(mvtc.Settings(**json.loads((run / "settings.json").read_text())), run)
+    np.testing.assert_allclose(results.predictions["score"], expected, atol=1e-4)
+    assert results.manifest.format == FORMAT_VERSION
+    assert_newcomers_score_as_they_did(stored, tmp_path)
 
 
 @pytest.mark.parametrize("method", ["sparse-mvtc-e", "kernel-mvmt"])
-def test_its_models_give_the_scores_that_it_stored(stored, method):
-    run = mvtc.Results(stored / "connectivity")
+def test_the_first_runs_models_give_the_scores_that_it_stored(tenfold, method):
+    run = mvtc.Results(tenfold / "connectivity")
     for subject, score in run.predictions.query("method == @method")[["subject", "score"]].to_numpy()[::7]:
         scored = score_member(run, method, subject)
         assert scored.scores[0] == pytest.approx(score, abs=1e-4)
         assert len(scored.contributions()) == 12
     assert connections(run, method).loc[0, ["roi1", "roi2"]].tolist() == ["Precentral_R", "Frontal_Mid_L"]
+    assert run.damaged_tables() == mvtc.Results(tenfold / "dictionary").damaged_tables() == []
 
 
-def test_its_report_dictionary_and_settings_open(stored):
-    run = mvtc.Results(stored / "connectivity")
-    assert "Right precentral gyrus" in report(run)
-    assert workspace.last_settings() == run.settings
-    assert np.linalg.norm(mvtc.Results(stored / "dictionary").dictionary.atoms) > 0
+def test_the_dashboards_last_settings_open_whole_and_stay_so(tenfold):
+    edit_json(tenfold / "settings.json", dictionary={"fixed": {"n_atoms": 7}})
+    settings = workspace.last_settings()
+    assert settings == mvtc.Results(tenfold / "connectivity").settings
+    workspace.remember_settings(settings.changed(seed=4))
+    assert (workspace.last_settings().seed, workspace.last_dictionary_options().fixed.n_atoms) == (4, 7)
