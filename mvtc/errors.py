@@ -2,4 +2,12 @@
 
 
 class InputError(ValueError):
-    """Something the user supplied cannot be used. The message names the cause and the remedy."""
+    """Something the user supplied cannot be used. The message names the cause and the remedy.
+
+    Examples
+    --------
+    >>> import mvtc
+    >>> mvtc.Settings(sed=1)
+    Traceback (most recent call last):
+    mvtc.errors.InputError: There is no setting named sed. Check its spelling.
+    """

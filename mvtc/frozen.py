@@ -16,12 +16,12 @@ class Frozen(BaseModel):
 
 @contextmanager
 def checking_settings() -> Iterator[None]:
-    """Turn pydantic's list of faults into a sentence on the first."""
+    """Turn pydantic's list of faults into a sentence on one of them."""
     try:
         yield
     except ValidationError as error:
-        fault = error.errors()[0]
-        # pydantic also names the branch of a union that it tried.
+        # Of a union's branches, each has its own fault and name. The deepest fault is in the branch that was meant.
+        fault = max(error.errors(), key=lambda fault: len(fault["loc"]))
         name = ".".join(str(part) for part in fault["loc"] if "[" not in str(part))
         if fault["type"] == "extra_forbidden":
             raise InputError(f"There is no setting named {name}. Check its spelling.") from None
