@@ -58,7 +58,7 @@ class Benchmark:
             yield (
                 work,
                 f"{1e3 * found[key]:.2f} ms, {self.unit / found[key]:,.0f} times faster than R",
-                "2,000" * (key == "fit"),
+                "2,000" if key == "fit" else "",
             )
         yield (
             "Its worst objective gap; held-out score error",

@@ -77,7 +77,8 @@ class Chart:
     def to_json(self, is_synthetic: bool, is_large: bool = False) -> str:
         """Its title says if the data are synthetic, since pictures travel without their page."""
         layout = deepcopy(self.layout)
-        layout["title"]["text"] += " (synthetic)" * is_synthetic
+        if is_synthetic:
+            layout["title"]["text"] += " (synthetic)"
         if is_large:
             layout["title"]["font"], layout["legend"]["font"] = {"size": 20}, {"size": 16}
             layout["margin"]["t"] += 14

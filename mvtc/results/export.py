@@ -3,7 +3,6 @@
 import io
 import re
 import zipfile
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -25,10 +24,11 @@ def brainnet_files(edges: pd.DataFrame, regions: pd.DataFrame) -> tuple[str, str
         size=np.count_nonzero(matrix, axis=0),
         label=[re.sub(r"[^\w.]+", "_", label) for label in regions["label"]],
     )
-    as_text = partial(
-        pd.DataFrame.to_csv, sep="\t", header=False, index=False, float_format="%.4g", lineterminator="\n"
-    )
-    return as_text(nodes), as_text(pd.DataFrame(matrix))
+    return _bare_table(nodes), _bare_table(pd.DataFrame(matrix))
+
+
+def _bare_table(table: pd.DataFrame) -> str:
+    return table.to_csv(sep="\t", header=False, index=False, float_format="%.4g", lineterminator="\n")
 
 
 def bundle(results: ConnectivityResults) -> bytes:

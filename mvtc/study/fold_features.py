@@ -30,7 +30,7 @@ def raw_view(training: Training, sample: Sample, wanted: SourceView) -> Floats:
 
 
 def centring(training: Training) -> NamedArrays:
-    return training.learn("covariates", lambda: fit_centring(training.sample.subjects))
+    return training.learn("covariate centring", lambda: fit_centring(training.sample.subjects))
 
 
 def _confounds(training: Training, sample: Sample) -> Floats:

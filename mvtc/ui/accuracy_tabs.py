@@ -128,7 +128,7 @@ def parts(results: ConnectivityResults) -> None:
             chart = figures.variant_bars(
                 variants(ablation.name), "γ η θ", "Switching the three terms off", "Terms left on"
             )
-            show_chart(chart, "ablation", results.synthetic)
+            show_chart(chart, ablation.name, results.synthetic)
         else:
             st.info("Add the method “One central task” to a run to see what γ, η and θ each contribute.")
             st.page_link("pages/configure.py", label="Configure", icon=":material/arrow_forward:")
