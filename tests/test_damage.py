@@ -12,6 +12,7 @@ from pathlib import Path
 from unittest.mock import MagicMock
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import mvtc
@@ -95,11 +96,34 @@ def test_damaged_atoms_and_quality_tables_are_computed_again(scans, tmp_path):  
     )
     write_scan(scans, "101")
     series, _ = extract(scans)
-    for run, name in [(dictionary, "atoms.npz"), (series, "quality.json"), (series, "cohort/phenotypes.csv")]:
+    for run, name in [
+        (dictionary, "atoms.npz"),
+        (series, "quality.json"),
+        (series, "cohort/phenotypes.csv"),
+        (series, "cohort/101/run-1.1D"),
+    ]:
         expected = (run.path / name).read_bytes()
         (run.path / name).write_bytes(expected[:-20])
         mvtc.run_study(run.settings, run.path)
         assert (run.path / name).read_bytes() == expected
+
+
+def test_a_damaged_study_is_not_computed_again_from_changed_input(tmp_path):
+    folder = write_cohort(tmp_path / "cohort", small_cohort())
+    run = mvtc.run_study(
+        small_settings(source={"folder": folder}, preset="quick", methods=["covariates"]), tmp_path / "run"
+    )
+    cut_short(run.path / "study.npz")
+    cut_short(next((folder / "series").iterdir()))
+    before = contents(run.path)
+    with pytest.raises(mvtc.InputError, match="The input has changed"):
+        mvtc.run_study(run.settings, run.path)
+    assert contents(run.path) == before
+
+
+def test_a_table_that_lacks_a_later_column_is_whole(copy):
+    pd.read_csv(copy / "metrics.csv").drop(columns="auc").to_csv(copy / "metrics.csv", index=False)
+    assert mvtc.Results(copy).damaged_tables() == []
 
 
 def test_a_run_of_a_newer_format_is_never_resumed_or_written_to(whole, copy):

@@ -19,12 +19,14 @@ def to_csv(table: pd.DataFrame) -> str:
 
 
 def holds(path: Path, table: pd.DataFrame) -> bool:
-    """Whether the file has this table. Another computer may have rounded its last digits otherwise."""
+    """Whether the file has this table. Its last digits may differ, and it may lack columns of a later release."""
     text = to_csv(table)
     try:
         if path.read_bytes() != text.encode():
-            pd.testing.assert_frame_equal(pd.read_csv(path), pd.read_csv(io.StringIO(text)), rtol=1e-6, atol=1e-12)
-    except (OSError, ValueError, AssertionError):
+            written = pd.read_csv(path)
+            expected = pd.read_csv(io.StringIO(text))[written.columns]
+            pd.testing.assert_frame_equal(written, expected, rtol=1e-6, atol=1e-12)
+    except (OSError, ValueError, KeyError, AssertionError):
         return False
     return True
 

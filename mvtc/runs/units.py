@@ -1,12 +1,15 @@
 """A piece of a run's work, which can be done in any order and anywhere."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mvtc.arrays import NamedArrays
 from mvtc.callbacks import OnProgress
-from mvtc.runs.storage import is_whole
+from mvtc.runs.storage import is_whole, read_arrays
+
+# Under this prefix, a unit's archive has the size of each file that it wrote, by its path in the run's folder.
+WRITTEN = "written/"
 
 
 class Unit(NamedTuple):
@@ -22,4 +25,15 @@ class Unit(NamedTuple):
 
     @property
     def is_done(self) -> bool:
-        return is_whole(self.path, self.last_array)
+        return not any(damaged_files_of(self.path, self.last_array))
+
+
+def damaged_files_of(archive: Path, last_array: str) -> Iterator[Path]:
+    """A unit's archive if it is not whole; else the files that it lists as written, if they have another size."""
+    if not is_whole(archive, last_array):
+        yield archive
+        return
+    for name, size in read_arrays(archive, WRITTEN).items():
+        path = archive.parents[1] / name
+        if not path.is_file() or path.stat().st_size != size:
+            yield path

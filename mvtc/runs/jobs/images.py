@@ -25,8 +25,8 @@ from mvtc.runs.csv_tables import to_csv
 from mvtc.runs.jobs.job import AnySettings, Job
 from mvtc.runs.progress import Progress
 from mvtc.runs.settings import Settings
-from mvtc.runs.storage import DamagedRunError, is_whole, read_arrays, write_atomically
-from mvtc.runs.units import Unit
+from mvtc.runs.storage import DamagedRunError, read_arrays, write_atomically
+from mvtc.runs.units import WRITTEN, Unit, damaged_files_of
 
 # Takes the name of the subject's folder, their files, the settings and a callback. Files come back under `files/`.
 Prepare = Callable[[str, list[Path], Any, OnProgress], dict[str, Any]]
@@ -105,6 +105,7 @@ class ImagesJob(Job[AnySettings]):
             path = cohort / key.removeprefix("files/")
             path.parent.mkdir(parents=True, exist_ok=True)
             write_atomically(path, arrays.pop(key).tobytes())
+            arrays[WRITTEN + path.relative_to(self.folder).as_posix()] = np.array(path.stat().st_size)
         super().keep(unit, arrays)
 
     def finish(self, progress: Progress) -> None:
@@ -139,7 +140,8 @@ class ImagesJob(Job[AnySettings]):
         except DamagedRunError as error:
             yield error.file
         else:
-            yield from (path for path in paths if not is_whole(path, "seconds"))
+            for path in paths:
+                yield from damaged_files_of(path, "seconds")
 
 
 def _stamp(path: Path) -> tuple[str, int, int]:

@@ -43,15 +43,25 @@ class StudyJob(Job[AnyStudySettings]):
     def _unlabelled_tables(self) -> dict[str, pd.DataFrame]: ...
 
     def check_input(self) -> None:
-        cohort = self.enrolment.cohort
-        if not self.stored.is_whole:
+        fingerprints, known = self.enrolment.cohort.fingerprints(), self._known_fingerprints()
+        if known is None:
             return
-        changed = set(cohort.fingerprints().items()) ^ set(self.stored.subjects["sha256"].items())
+        same = set(fingerprints.values()) & set(known.values())
+        changed = [subject for subject, own in (*fingerprints.items(), *known.items()) if own not in same]
         if changed:
             raise InputError(
-                f"The input has changed since this run began (subject {min(changed)[0]}, for one). "
+                f"The input has changed since this run began (subject {min(changed)}, for one). "
                 "Start a new run, or put the files back."
             )
+
+    def _known_fingerprints(self) -> dict[str, str] | None:
+        """Those that the run began with. Its table of subjects repeats them, should the study be damaged."""
+        if self.stored.is_whole:
+            return dict(self.stored.subjects["sha256"])
+        try:
+            return dict(pd.read_csv(self.folder / "subjects.csv", dtype=str)[["subject", "sha256"]].to_numpy())
+        except (OSError, ValueError, KeyError):
+            return None
 
     def begin(self, progress: Progress) -> None:
         if self.stored.is_whole:
