@@ -11,3 +11,11 @@ class InputError(ValueError):
     Traceback (most recent call last):
     mvtc.errors.InputError: There is no setting named sed. Check its spelling.
     """
+
+
+class IdleKeyError(InputError):
+    """A setting that would have no effect. `key` is a dotted path, such as source.folder."""
+
+    def __init__(self, message: str, key: str = "") -> None:
+        super().__init__(message)
+        self.key = key

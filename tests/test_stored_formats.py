@@ -15,6 +15,7 @@ from mvtc.figures.report import report
 from mvtc.results.connections import connections
 from mvtc.results.export import bundle
 from mvtc.results.scoring import score_folder, score_member
+from mvtc.runs import settings as settings_module
 from mvtc.runs import workspace
 from mvtc.runs.idle_keys import merged
 from mvtc.runs.storage import FORMAT_VERSION
@@ -79,6 +80,22 @@ def test_its_settings_file_is_accepted_whole(stored, name):
     assert merged(fields, settings.model_dump(mode="json")) == fields
 
 
+def test_a_settings_file_is_accepted_though_another_jobs_default_changes(tmp_path, monkeypatch):
+    fields = json.loads((unpacked(1, tmp_path / "stored") / "dictionary/settings.json").read_text())
+    later = merged(settings_module._all_defaults(), {"remove": ("motion",), "functional": {"scrub_mm": 0.2}})
+    monkeypatch.setattr(settings_module, "_all_defaults", lambda: later)
+    assert mvtc.Settings(**fields).analysis == "dictionary"
+
+
+def test_a_run_that_set_a_reading_without_effect_is_mended(tmp_path):
+    np.savez(path := tmp_path / "x.npz", X=np.random.default_rng(0).normal(size=(24, 2, 5)), y=np.resize([1, -1], 24))
+    run = mvtc.run_study(mvtc.Settings(source={"instances": [path]}, preset="quick", repeats=1), tmp_path / "run")
+    settings = run.settings.changed(source={"instances": [path], "reading": {"only": "aal"}})
+    (run.path / "settings.json").write_text(settings.model_dump_json())
+    (run.path / "folds/refit.npz").unlink()
+    pd.testing.assert_frame_equal(mvtc.run_study(settings, run.path).metrics, pd.read_csv(run.path / "metrics.csv"))
+
+
 def assert_newcomers_score_as_they_did(stored, tmp_path):
     folder, expected = write_newcomers(tmp_path / "newcomers"), pd.read_csv(stored / "newcomers.csv")
     assert expected["method"].nunique() == 21
@@ -89,6 +106,7 @@ def assert_newcomers_score_as_they_did(stored, tmp_path):
 
 def test_every_method_scores_newcomers_as_it_did_though_defaults_change(stored, tmp_path, monkeypatch):
     monkeypatch.setattr(kernel_mvmt, "_VIEWS", {"tangent": False, "fc": False})
+    monkeypatch.setattr("mvtc.study.methods.covariates.COVARIATES", ("age", "sex"))
     monkeypatch.setattr(kernel_mvmt, "OFFSETS", (1, 1))
     monkeypatch.setattr(kernel_mvmt, "AGE_WIDTH", 9)
     monkeypatch.setattr(tangent_ridge.TangentRidge, "grid", lambda self, training: [{"view": "shrunk", "ridge": 9}])

@@ -27,7 +27,7 @@ def fit_centring(known: pd.DataFrame) -> NamedArrays:
     }
 
 
-def covariate_matrix(centring: NamedArrays, subjects: pd.DataFrame, names: Sequence[Covariate] = COVARIATES) -> Floats:
+def covariate_matrix(centring: NamedArrays, subjects: pd.DataFrame, names: Sequence[Covariate]) -> Floats:
     """Site, log age, sex and log motion, centred. Unknown motion and a new site count as average."""
     return np.column_stack([_columns(centring, subjects, name) for name in names])
 

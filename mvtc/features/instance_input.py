@@ -15,7 +15,7 @@ from mvtc.cohort.instance_tables import table_instances
 from mvtc.cohort.instances import InstanceCohort, Space, assemble, held
 from mvtc.cohort.phenotypes import TABLE_SUFFIXES, Phenotypes, find_phenotypes, read_phenotypes
 from mvtc.cohort.reading import DEFAULT_READING, Reading
-from mvtc.errors import InputError
+from mvtc.errors import IdleKeyError, InputError
 from mvtc.features.connectomes import Connectomes
 from mvtc.formats.array_files import ARRAY_SUFFIXES
 from mvtc.formats.file_names import SubjectFinder
@@ -60,7 +60,7 @@ def _load(paths: Sequence[Path], phenotypes: Path | None, reading: Reading) -> I
 def _refuse_idle(reading: Reading, kind: str, *keys: str) -> None:
     for key in keys:
         if getattr(reading, key):
-            raise InputError(f"The setting {key} would have no effect: it does not apply to {kind}. Remove it.")
+            raise IdleKeyError(f"The setting {key} would have no effect: it does not apply to {kind}. Remove it.", key)
 
 
 def _table_near(path: Path, reading: Reading) -> Phenotypes:

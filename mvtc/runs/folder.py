@@ -18,6 +18,8 @@ from mvtc.errors import InputError
 from mvtc.formats.folders import RUN_MARKER
 from mvtc.frozen import Frozen
 from mvtc.paths import full_path
+from mvtc.runs import format_1
+from mvtc.runs.idle_keys import merged
 from mvtc.runs.settings import Settings, read_fields
 from mvtc.runs.storage import FORMAT_VERSION, write_atomically, writing_to
 from mvtc.version import __version__
@@ -100,7 +102,7 @@ class RunFolder:
     @cached_property
     def settings(self) -> Settings:
         self.check_format()
-        return Settings.without_idle_keys(read_fields(self.path / "settings.json"))
+        return Settings.without_idle_keys(merged(format_1.DEFAULTS, read_fields(self.path / "settings.json")))
 
     def _write_settings(self, settings: Settings) -> None:
         write_atomically(self.path / "settings.json", settings.model_dump_json(indent=2))

@@ -1,5 +1,13 @@
 """Where format 1 differs: it had one source, and most models held no weights (see `Method.from_format_1`)."""
 
+import json
+from typing import Any
+
+from mvtc.resources import DATA_FOLDER
+
+# A settings file of format 1 has every job's keys at these values, and a run that lacks a key ran with this one.
+DEFAULTS: dict[str, Any] = json.loads((DATA_FOLDER / "format_1_settings.json").read_bytes())
+
 _PREFIXES = {
     "sources/0/regions/": "regions/",
     "sources/0/data/": "imaging/",

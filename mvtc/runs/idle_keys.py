@@ -6,17 +6,10 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
-from mvtc.errors import InputError
+from mvtc.errors import IdleKeyError
+from mvtc.runs import format_1
 
 Fields = dict[str, Any]
-
-
-class IdleKeyError(InputError):
-    """`key` is a dotted path, such as source.folder."""
-
-    def __init__(self, message: str, key: str = "") -> None:
-        super().__init__(message)
-        self.key = key
 
 
 def plain_fields(fields: Mapping[str, Any] | BaseModel) -> Fields:
@@ -60,8 +53,10 @@ def remove(fields: Fields, key: str) -> None:
 
 
 def refuse_unless_default(fields: Fields, defaults: Fields, key: str, reason: str) -> None:
+    """Format 1's default counts too, as its settings files spell out every key."""
     holder, name = _holder(fields, key)
-    if name in holder and not _agrees(holder[name], _holder(defaults, key)[0][name]):
+    allowed = [_holder(own, key)[0].get(name) for own in (defaults, merged(defaults, format_1.DEFAULTS))]
+    if name in holder and not any(_agrees(holder[name], default) for default in allowed):
         raise IdleKeyError(f"The setting {key} would have no effect: {reason}. Remove it.", key)
 
 
@@ -71,6 +66,6 @@ def _agrees(given: Any, default: Any) -> bool:
         given = dict(given)
     if isinstance(given, dict) and isinstance(default, dict):
         return all(name in default and _agrees(value, default[name]) for name, value in given.items())
-    if isinstance(given, list | tuple) and isinstance(default, tuple):
+    if isinstance(given, list | tuple) and isinstance(default, list | tuple):
         return len(given) == len(default) and all(map(_agrees, given, default))
     return bool(np.array_equal(given, default))

@@ -10,12 +10,12 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import pandas as pd
 from pydantic import AfterValidator, Field
 
-from mvtc.errors import InputError
+from mvtc.errors import IdleKeyError, InputError
 from mvtc.features import InstanceSource, SeriesSource, Source
 from mvtc.formats.text import read_text
 from mvtc.frozen import Frozen, checking_settings
 from mvtc.images.options import AnatomicalOptions, FunctionalOptions
-from mvtc.runs.idle_keys import Fields, IdleKeyError, foreign_keys, merged, plain_fields, refuse_unless_default, remove
+from mvtc.runs.idle_keys import Fields, foreign_keys, merged, plain_fields, refuse_unless_default, remove
 from mvtc.runs.inputs import FolderInput, InstancesInput, SeriesInput
 from mvtc.study.groups import DEFAULT_MIN_SIZE, Group, automatic_groups, table1_groups
 from mvtc.study.methods import defaults_among, methods_for

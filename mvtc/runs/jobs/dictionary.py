@@ -1,7 +1,7 @@
 """Validating BS-SDL and its SVMs, and mapping the refit's atoms back to the input."""
 
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +10,12 @@ import pandas as pd
 from mvtc.arrays import Array
 from mvtc.cohort.diagnosis_and_sex import DIAGNOSIS_NAMES, SEX_NAMES
 from mvtc.cohort.instances import InstanceCohort
+from mvtc.cohort.reading import Reading
+from mvtc.errors import IdleKeyError
 from mvtc.features import Instances, InstanceSource, Source
 from mvtc.features.instances import mix_instances
 from mvtc.runs.enrolment import Enrolment, enrol
+from mvtc.runs.inputs import InstancesInput
 from mvtc.runs.jobs.validation import ValidationJob
 from mvtc.runs.progress import Progress
 from mvtc.runs.settings import DictionarySettings
@@ -36,12 +39,23 @@ class DictionaryJob(ValidationJob[DictionarySettings]):
 
     @cached_property
     def enrolment(self) -> Enrolment[InstanceCohort]:
-        return enrol(self.settings.source.load(), self.settings)
+        return enrol(self._loaded(self.settings.source), self.settings)
+
+    def _loaded(self, source: InstancesInput) -> InstanceCohort:
+        try:
+            return source.load()
+        except IdleKeyError as error:
+            # A run that has begun may be of format 1, which ignored the key.
+            if not (self.folder / "folds").exists():
+                raise
+            reading = Reading(**source.reading.model_dump(exclude={error.key}))
+            return self._loaded(source.model_copy(update={"reading": reading}))
 
     def _sources(self, progress: Progress) -> list[Source]:
         progress.begin("Comparing the instances")
         cohort = self.enrolment.cohort
-        return [InstanceSource(cohort.space, Instances.of(cohort, self.folder, partial(progress.advance, 0, 1)))]
+        instances = Instances.of(cohort, self.folder, lambda share: progress.advance("instances", size=1, share=share))
+        return [InstanceSource(cohort.space, instances)]
 
     def finish(self, progress: Progress) -> None:
         if not self.has_dictionary:

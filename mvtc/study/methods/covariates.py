@@ -1,11 +1,12 @@
 """The no-imaging baseline: what age, sex, site and head motion alone predict."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 import numpy as np
 
 from mvtc.arrays import Floats
-from mvtc.features.confounds import covariate_matrix
+from mvtc.features.confounds import COVARIATES, Covariate, covariate_matrix
 from mvtc.solvers.ridge import ridge_solution
 from mvtc.study.fold_features import centring
 from mvtc.study.method import Candidate, Model, TunedMethod
@@ -13,23 +14,25 @@ from mvtc.study.samples import Sample, Training, shared
 
 
 @shared
-def _covariates(training: Training, sample: Sample) -> Floats:
-    return covariate_matrix(centring(training), sample.subjects)
+def _covariates(training: Training, sample: Sample, names: tuple[Covariate, ...]) -> Floats:
+    return covariate_matrix(centring(training), sample.subjects, names)
 
 
 class Covariates(TunedMethod):
     uses_imaging = False
+    format_1_constants: ClassVar[Candidate] = {"covariates": ("site", "age", "sex", "motion")}
 
     def grid(self, training: Training) -> Sequence[Candidate]:
-        return [{"ridge": ridge} for ridge in (1.0, 10.0, 30.0)]
+        return [{"ridge": ridge, "covariates": COVARIATES} for ridge in (1.0, 10.0, 30.0)]
 
     def weights(self, training: Training, candidate: Candidate) -> Model:
-        X, base_rate = _covariates(training, training.sample), training.y.mean()
+        X, base_rate = _covariates(training, training.sample, tuple(candidate["covariates"])), training.y.mean()
         weights = ridge_solution(X.T @ X, (training.y - base_rate) @ X, candidate["ridge"])
         return {"weights": weights, "intercept": np.array(base_rate)}
 
     def score(self, training: Training, model: Model, sample: Sample) -> Floats:
-        return np.asarray(_covariates(training, sample) @ model["weights"] + model["intercept"])
+        X = _covariates(training, sample, tuple(model["covariates"]))
+        return np.asarray(X @ model["weights"] + model["intercept"])
 
 
 METHODS = [
