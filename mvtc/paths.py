@@ -28,6 +28,8 @@ def is_allowed(path: Path) -> bool:
 
 
 def full_path(path: str | Path) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"Expected a path; got {path!r}.")
     if "\0" in str(path) or any(len(os.fsencode(part)) > 255 for part in Path(path).parts):
         raise InputError("That is not a valid path. Check what was pasted.")
     # Under a root, relative paths start there.

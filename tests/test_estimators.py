@@ -78,7 +78,7 @@ def test_the_ensemble_passes_them_on_the_sparse_solver(monkeypatch):
 
 @pytest.mark.parametrize("scoring", [None, "roc_auc"])
 @pytest.mark.parametrize("name", WITH_METADATA)
-def test_a_search_whose_scorer_drops_the_metadata_says_so_and_still_chooses_rightly(name, scoring):
+def test_a_search_whose_scorer_drops_the_metadata_says_so_and_tunes_what_tasks_share(name, scoring):
     model, metadata, grid = WITH_METADATA[name]
     (parameter, (_, good)), y = next(iter(grid.items())), np.where(X[:, 0] + X[:, 1] > 0.7, 1, -1)
     with pytest.warns(UserWarning, match="asked to score without"):
@@ -150,6 +150,12 @@ def test_bs_sdl_takes_several_instances_through_a_search_and_a_pipeline():
 def test_bad_input_is_an_input_error_that_names_it(model, arguments, message):
     with pytest.raises(mvtc.InputError, match=message):
         model.fit(**{"X": X, "y": SHARED} | arguments)
+
+
+def test_tasks_of_which_none_was_trained_are_warned_of():
+    tasks = np.arange(len(X)) % 2
+    with pytest.warns(UserWarning, match="None of these tasks"):
+        mvtc.SparseMVTCEnsemble().fit(X, OPPOSED, tasks).predict(X, tasks.astype(str))
 
 
 def test_a_newcomers_age_is_checked_too():

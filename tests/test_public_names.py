@@ -71,3 +71,18 @@ def test_results_are_read_only_and_say_what_they_are(demo_run):
 def test_bad_input_is_an_input_error(demo_run, call, message):
     with pytest.raises(mvtc.InputError, match=message):
         call(demo_run)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda run: run.convergence("kernel-mvmt"), "Sparse-MVTC methods"),
+        (lambda run: run.variant_metrics("covariates"), "Sparse-MVTC methods"),
+        (lambda run: mvtc.Results(None), "Expected a path"),
+        (lambda run: mvtc.run_study(run.settings, None), "Expected a path"),
+        (lambda run: mvtc.KernelMVMT(subject_columns=[0, 1, 2]).fit([[1, 2, 3, 4], [1]], [1, -1]), "inhomogeneous"),
+    ],
+)
+def test_a_wrong_argument_is_an_input_error(demo_run, call, message):
+    with pytest.raises(mvtc.InputError, match=message):
+        call(demo_run)

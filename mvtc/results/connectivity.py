@@ -56,7 +56,7 @@ class ConnectivityResults(ValidationResults, of=ConnectivitySettings):
         if method is not None and method not in list(self.edge_weights):
             choices = ", ".join(self.edge_weights) or "none"
             raise InputError(f"The run has no ranking by {method!r}. Its methods that weigh edges: {choices}.")
-        if group is not None and group not in range(len(self.groups)):
+        if group is not None and not (isinstance(group, Integral) and group in range(len(self.groups))):
             raise InputError(f"Expected the index of a group, from 0 to {len(self.groups) - 1}; got {group!r}.")
         if n_top is not None and not (isinstance(n_top, Integral) and n_top >= 1):
             raise InputError(f"Expected a whole number ≥ 1 as n_top; got {n_top!r}.")
@@ -73,8 +73,13 @@ class ConnectivityResults(ValidationResults, of=ConnectivitySettings):
         method = first_of_kind(SparseMethod, self.settings.methods)
         return method.name if method else None
 
+    def _require_sparse(self, method: str) -> None:
+        if method not in self.settings.methods or not first_of_kind(SparseMethod, [method]):
+            raise InputError(f"Expected one of the run's Sparse-MVTC methods; got {method!r}.")
+
     def convergence(self, method: str) -> pd.DataFrame:
         """For each outer fold of a Sparse-MVTC method: its penalties, and the worst of its central tasks' fits."""
+        self._require_sparse(method)
         rows = []
         for split in self.stored.test_splits:
             model = self.stored.read_fold(split, f"model/{method}/")
@@ -88,10 +93,14 @@ class ConnectivityResults(ValidationResults, of=ConnectivitySettings):
 
     def variant_metrics(self, method: str) -> pd.DataFrame:
         """The figures of a method's stored variants, by site."""
+        self._require_sparse(method)
         return metrics_table(self.stored.held_out(f"variants/{method}/")).rename(columns={"method": "variant"})
 
     def grid_search(self, method: str) -> pd.DataFrame:
         """For each setting of a Sparse-MVTC method: its mean inner AUC, and how many folds chose it."""
+        self._require_sparse(method)
+        if not self.settings.n_inner_folds:
+            raise InputError("The run has no grid search, as its preset has no inner folds.")
         sparse = self.settings.sparse
         areas = np.array(
             [self.stored.read_fold(split, f"model/{method}/")["inner_auc"] for split in self.stored.test_splits]

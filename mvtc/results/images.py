@@ -5,6 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from mvtc.arrays import NamedArrays
+from mvtc.errors import InputError
 from mvtc.formats.folders import PREPARED
 from mvtc.results.base import Results
 from mvtc.runs.jobs.functional import FunctionalJob
@@ -33,6 +34,8 @@ class ImagesResults(Results):
     def details(self, subject: str) -> NamedArrays:
         """The pictures and traces of a subject who was attempted."""
         files = self._job.quality().dropna(subset="file").set_index("subject")["file"]
+        if subject not in files.index:
+            raise InputError(f"The run opened no files of a subject {subject!r}. `attempted` lists those that it did.")
         return read_arrays(self.path / "folds" / files[subject])
 
     def summary(self) -> str:

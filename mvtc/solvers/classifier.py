@@ -81,6 +81,7 @@ def accuracy_of(y: ArrayLike, predicted: Array, sample_weight: ArrayLike | None)
     return float(accuracy_score(y, predicted, sample_weight=sample_weight))
 
 
+@as_input_errors()
 def split_columns(X: ArrayLike, columns: Sequence[int | str], parameter: str) -> tuple[Any, pd.DataFrame]:
     """X without these columns, which are given by position or by name, and the columns themselves."""
     if np.ndim(X) != 2:
@@ -101,8 +102,8 @@ def warn_of_scoring_without(argument: str, column_parameter: str) -> None:
     """scikit-learn's scorers pass X alone. An error there would become a score of NaN, and a search would go on."""
     warnings.warn(
         f"The model was fitted with `{argument}`, but is asked to score without, so everyone gets the mean of all "
-        f"tasks' classifiers. scikit-learn's scorers leave `{argument}` out: in cross-validation or a search, put them "
-        f"in X and set `{column_parameter}`.",
+        f"tasks' classifiers. scikit-learn's scorers leave `{argument}` out, so nothing that tasks differ in can be "
+        f"tuned this way: put them in X and set `{column_parameter}`.",
         UserWarning,
         stacklevel=3,
     )

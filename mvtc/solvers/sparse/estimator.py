@@ -1,5 +1,6 @@
 """Sparse-MVTC-E as a scikit-learn classifier."""
 
+import warnings
 from collections.abc import Sequence
 from functools import partial
 from typing import ClassVar, Self
@@ -116,6 +117,9 @@ class SparseMVTCEnsemble(BinaryClassifier):
         matches = np.zeros((len(features), len(self.tasks_)), dtype=bool)
         if tasks is not None:
             matches = _checked_tasks(tasks, len(features))[:, None] == self.tasks_
+            if not matches.any():
+                message = f"None of these tasks is among the trained {self.tasks_.tolist()}, so all get their mean."
+                warnings.warn(message, UserWarning, stacklevel=2)
         elif len(self.tasks_) > 1:
             warn_of_scoring_without("tasks", "task_column")
         membership = np.where(matches.any(axis=1, keepdims=True), matches, 1 / len(self.tasks_))
