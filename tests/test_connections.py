@@ -160,7 +160,7 @@ def test_a_reloaded_model_gives_the_stored_score_as_the_sum_of_its_contributions
     stored = run.predictions[run.predictions["method"] == method].set_index("subject")["score"]
     for subject in ("50001", "50024"):
         member = score_member(reopened, method, subject)
-        scored = replace(member, stored=None)
+        scored = replace(member, held_out=None)
         assert member.scores[0] == stored[subject]
         pd.testing.assert_frame_equal(member.contributions(), scored.contributions(), atol=1e-6)
         assert subject not in scored.training.sample.subjects.index

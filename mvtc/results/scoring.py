@@ -36,14 +36,14 @@ _UNLIKE = 4
 
 @dataclass(frozen=True, eq=False)
 class Scored:
-    """Some people, and the model that scores them with its training set. A run has `stored` its members' results."""
+    """Some people, and the model that scores them with its training set. Members have `held_out` results."""
 
     results: ConnectivityResults
     method: str
     training: Training
     split: Split
     sample: Sample
-    stored: tuple[Floats, Explanation] | None = None
+    held_out: tuple[Floats, Explanation] | None = None
 
     @cached_property
     def model(self) -> Model:
@@ -56,15 +56,15 @@ class Scored:
 
     @property
     def scores(self) -> Floats:
-        if self.stored:
-            return self.stored[0]
+        if self.held_out:
+            return self.held_out[0]
         return all_methods()[self.method].score(self.training, self.model, self.sample)
 
     @cached_property
     def explanation(self) -> Explanation:
         """A score less its total is a base rate."""
-        if self.stored:
-            return self.stored[1]
+        if self.held_out:
+            return self.held_out[1]
         found = all_methods()[self.method].explanation(self.training, self.model, self.sample)
         assert found is not None
         return found
@@ -134,7 +134,7 @@ def score_member(results: ConnectivityResults, method: str, subject: str) -> Sco
     if not parts:
         return scored
     own, scores = split.test == row, results.stored.read_fold(split, "scores/")[method]
-    return replace(scored, stored=(scores[own], Explanation(**{name: part[own] for name, part in parts.items()})))
+    return replace(scored, held_out=(scores[own], Explanation(**{name: part[own] for name, part in parts.items()})))
 
 
 def score_people(results: ConnectivityResults, method: str, people: pd.DataFrame, scans: list[Floats]) -> Scored:

@@ -96,6 +96,9 @@ class RunFolder:
     def check_format(self) -> None:
         _ = self.manifest
 
+    def check_settings(self) -> None:
+        _ = self.settings
+
     def _write_manifest(self, manifest: Manifest) -> None:
         write_atomically(self.path / RUN_MARKER, manifest.model_dump_json(indent=2))
 

@@ -28,8 +28,8 @@ def list_runs() -> list[RunFolder]:
     for path in {*map(str, (home() / "runs").glob("*")), *linked}:
         with suppress(InputError):
             run = RunFolder(path)
-            if run.settings:
-                dated.append((run.manifest.created, run))
+            run.check_settings()
+            dated.append((run.manifest.created, run))
     return [run for _, run in sorted(dated, key=lambda entry: entry[0], reverse=True)]
 
 
