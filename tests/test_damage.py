@@ -121,6 +121,21 @@ def test_a_damaged_study_is_not_computed_again_from_changed_input(tmp_path):
     assert contents(run.path) == before
 
 
+def test_a_fold_in_the_wrong_place_is_damaged(whole, copy):
+    shutil.copy(copy / "folds/repeat001-fold01.npz", copy / "folds/repeat001-fold02.npz")
+    with pytest.raises(mvtc.InputError, match=r"fold02\.npz is missing or damaged"):
+        mvtc.Results(copy)
+    assert_same_results(mvtc.run_study(whole.settings, copy), whole)
+
+
+def test_another_path_to_the_same_input_mends_a_run_and_another_setting_is_named(whole, copy):
+    (copy / "metrics.csv").unlink()
+    folder = whole.settings.source.folder
+    with pytest.raises(mvtc.InputError, match=r"other settings \(seed\)"):
+        mvtc.run_study(whole.settings.changed(seed=5), copy)
+    assert_same_results(mvtc.run_study(whole.settings.changed(source={"folder": folder / "series/.."}), copy), whole)
+
+
 def test_a_table_that_lacks_a_later_column_is_whole(copy):
     pd.read_csv(copy / "metrics.csv").drop(columns="auc").to_csv(copy / "metrics.csv", index=False)
     assert mvtc.Results(copy).damaged_tables() == []

@@ -10,6 +10,7 @@ from filelock import Timeout
 from mvtc.errors import InputError
 from mvtc.runs.csv_tables import write_table
 from mvtc.runs.folder import RunFolder, Status
+from mvtc.runs.idle_keys import differing_keys, plain_fields
 from mvtc.runs.jobs import job_for
 from mvtc.runs.jobs.job import Job
 from mvtc.runs.parallel import started
@@ -40,8 +41,9 @@ def start_or_resume(settings: Settings, out: str | Path, listener: Listener) -> 
 
 
 def _refuse_unless_resumable(run: RunFolder, settings: Settings) -> None:
-    if run.settings.sent_to(settings.scheduler) != settings:
-        raise InputError(f"{run.path} is not empty: it holds a run with other settings. Choose a new folder.")
+    stored = run.settings.sent_to(settings.scheduler)
+    if key := next(differing_keys(plain_fields(stored), plain_fields(settings)), None):
+        raise InputError(f"{run.path} is not empty: it holds a run with other settings ({key}). Choose a new folder.")
     job = job_for(run.settings, run.path)
     if run.status.state == "finished" and not any(job.damaged_files()) and not job.damaged_tables():
         raise InputError(f"{run.path} is not empty: it holds this run, finished and whole. Choose a new folder.")

@@ -1,6 +1,7 @@
 """Keys of settings that a job would ignore. They are accepted at their defaults, and refused otherwise."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,22 @@ def foreign_keys(own: Fields, everyones: Fields) -> Iterator[str]:
             yield name
         elif isinstance(value, dict):
             yield from (f"{name}.{key}" for key in foreign_keys(own[name], value))
+
+
+def differing_keys(first: Fields, second: Fields) -> Iterator[str]:
+    """The dotted keys whose values differ. Two paths to one place do not."""
+    for name in first | second:
+        one, other = first.get(name), second.get(name)
+        if isinstance(one, dict) and isinstance(other, dict):
+            yield from (f"{name}.{key}" for key in differing_keys(one, other))
+        elif _resolved(one) != _resolved(other):
+            yield name
+
+
+def _resolved(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_resolved, value))
+    return value.resolve() if isinstance(value, Path) else value
 
 
 def _holder(fields: Fields, key: str) -> tuple[Fields, str]:

@@ -137,7 +137,8 @@ class StoredFolds(StoredStudy):
     @cached_property
     def permuted(self) -> pd.DataFrame:
         """One row a permutation, with each method's pooled AUC."""
-        return pd.DataFrame([numbers_of(read_arrays(path)) for path in self.permutation_paths.values()])
+        stored = map(read_arrays, self.permutation_paths.values())
+        return pd.DataFrame([{method: float(areas[method]) for method in self.methods} for areas in stored])
 
     @cached_property
     def permutation_test(self) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """A run's study.npz: subjects, groups, folds and sources, so that the run opens without its input."""
 
+import uuid
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -29,6 +30,7 @@ def write_study(folder: Path, enrolment: Enrolment[Any], sources: Sequence[Sourc
         **table_arrays(cohort.excluded, "excluded/"),
         "groups": np.array([group.model_dump_json() for group in enrolment.groups]),
         "synthetic": np.array(cohort.synthetic),
+        "token": np.array(uuid.uuid4().hex),
         "n_sources": np.array(len(sources)),
     }
     for place, source in enumerate(sources):
@@ -56,6 +58,14 @@ class StoredStudy:
 
     def read(self, prefix: str) -> NamedArrays:
         return read_arrays(self.folder / STUDY_FILE, prefix)
+
+    @cached_property
+    def _token(self) -> str:
+        return str(self.read("token").get("", ""))
+
+    def mark_for(self, path: Path) -> str:
+        """What the file at this place holds if it was computed from this study. Format 1 has no marks."""
+        return f"{self._token}/{path.name}" if self._token else ""
 
     @cached_property
     def subjects(self) -> pd.DataFrame:

@@ -10,22 +10,27 @@ from mvtc.runs.storage import is_whole, read_arrays
 
 # Under this prefix, a unit's archive has the size of each file that it wrote, by its path in the run's folder.
 WRITTEN = "written/"
+MARK = "mark"
 
 
 class Unit(NamedTuple):
     """`work` takes the run's study, if any, and a callback for its progress. Its arrays are stored at `path`.
 
-    `last_array` names one that a whole file has, and `size` is the unit's relative cost.
+    `last_array` names one that a whole file has, and `size` is the unit's relative cost. A `mark` is stored
+    with the arrays, and tells them from those of another unit or run.
     """
 
     path: Path
     work: Callable[[Any, OnProgress], NamedArrays]
     last_array: str
     size: float = 1
+    mark: str = ""
 
     @property
     def is_done(self) -> bool:
-        return not any(damaged_files_of(self.path, self.last_array))
+        if any(damaged_files_of(self.path, self.last_array)):
+            return False
+        return not self.mark or read_arrays(self.path, MARK).get("") == self.mark
 
 
 def damaged_files_of(archive: Path, last_array: str) -> Iterator[Path]:

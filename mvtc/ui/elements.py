@@ -18,6 +18,7 @@ from mvtc.results.export import bundle
 from mvtc.runs import workspace
 from mvtc.runs.csv_tables import to_csv
 from mvtc.runs.folder import RunFolder
+from mvtc.runs.jobs import job_for
 from mvtc.runs.settings import ConnectivitySettings, Settings
 from mvtc.runs.storage import DamagedRunError
 from mvtc.runs.worker import start_worker
@@ -49,6 +50,8 @@ def _offer_repair(file: Path) -> None:
     owners = [run for run in workspace.list_runs() if run.path in file.parents]
     if owners and st.button("Compute it again", type="primary", key=f"repair:{file}"):
         with shown_errors():
+            # Checked first, so that a repair that cannot start leaves the run as it is.
+            job_for(owners[0].settings, owners[0].path).check_input()
             start_worker(owners[0], state.settings().scheduler)
             st.switch_page("pages/train.py")
 

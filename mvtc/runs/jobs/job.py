@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from mvtc.arrays import NamedArrays
@@ -12,7 +13,7 @@ from mvtc.runs.csv_tables import holds
 from mvtc.runs.progress import Progress
 from mvtc.runs.settings import Settings
 from mvtc.runs.storage import write_arrays
-from mvtc.runs.units import Unit
+from mvtc.runs.units import MARK, Unit
 from mvtc.study.samples import Study
 
 AnySettings = TypeVar("AnySettings", bound=Settings, covariant=True)
@@ -54,7 +55,7 @@ class Job(ABC, Generic[AnySettings]):
     def units(self) -> list[Unit]: ...
 
     def keep(self, unit: Unit, arrays: NamedArrays) -> None:
-        write_arrays(unit.path, arrays)
+        write_arrays(unit.path, {MARK: np.array(unit.mark), **arrays} if unit.mark else arrays)
 
     def finish(self, progress: Progress) -> None:
         """Store what is computed from all units, but for the tables."""

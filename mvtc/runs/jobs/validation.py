@@ -56,7 +56,7 @@ class ValidationJob(StudyJob[AnyValidationSettings]):
             Unit(path, partial(_permutation, number, methods), methods[-1], size=n_folds)
             for number, path in stored.permutation_paths.items()
         ]
-        return folds + permutations
+        return [unit._replace(mark=stored.mark_for(unit.path)) for unit in folds + permutations]
 
     def _unlabelled_tables(self) -> dict[str, pd.DataFrame]:
         stored = self.stored
