@@ -158,6 +158,13 @@ def test_tasks_of_which_none_was_trained_are_warned_of():
         mvtc.SparseMVTCEnsemble().fit(X, OPPOSED, tasks).predict(X, tasks.astype(str))
 
 
+def test_sexes_that_are_coded_otherwise_are_warned_of():
+    with pytest.warns(UserWarning, match="coded otherwise"):
+        mvtc.KernelMVMT().fit(X, OPPOSED, SUBJECTS.assign(sex=np.where(TASKS, "F", "M"))).predict(
+            X, SUBJECTS.assign(sex=1)
+        )
+
+
 def test_a_newcomers_age_is_checked_too():
     with pytest.raises(mvtc.InputError, match="age"):
         mvtc.KernelMVMT().fit(X, SHARED, SUBJECTS).decision_function(X, SUBJECTS.assign(age=np.nan))

@@ -78,6 +78,8 @@ def test_bad_input_is_an_input_error(demo_run, call, message):
     [
         (lambda run: run.convergence("kernel-mvmt"), "Sparse-MVTC methods"),
         (lambda run: run.variant_metrics("covariates"), "Sparse-MVTC methods"),
+        (lambda run: setattr(run.settings, "seed", 3), "cannot be changed"),
+        (lambda run: mvtc.KernelMVMT().fit([[1], [2]], ["a", None]), "some are missing"),
         (lambda run: mvtc.Results(None), "Expected a path"),
         (lambda run: mvtc.run_study(run.settings, None), "Expected a path"),
         (lambda run: mvtc.KernelMVMT(subject_columns=[0, 1, 2]).fit([[1, 2, 3, 4], [1]], [1, -1]), "inhomogeneous"),

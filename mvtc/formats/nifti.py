@@ -1,5 +1,6 @@
 """Reading NIfTI images."""
 
+import os
 import zlib
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ def open_image(path: Path, n_dimensions: int = 3) -> Any:
     from nibabel.filebasedimages import ImageFileError
     from nibabel.spatialimages import HeaderDataError
 
+    if not os.access(path, os.R_OK):
+        raise InputError(f"{path} cannot be opened. Check the path, and that you may read it.")
     try:
         image, limit = nibabel.load(path), MAX_VOXELS[n_dimensions]
         if (np.prod(image.shape[3:]) > 1) != (n_dimensions == 4) or np.prod(image.shape, dtype=float) > limit:

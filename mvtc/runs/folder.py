@@ -96,8 +96,8 @@ class RunFolder:
     def check_format(self) -> None:
         _ = self.manifest
 
-    def check_settings(self) -> None:
-        _ = self.settings
+    def check_readable(self) -> None:
+        _ = self.settings, self._written_status()
 
     def _write_manifest(self, manifest: Manifest) -> None:
         write_atomically(self.path / RUN_MARKER, manifest.model_dump_json(indent=2))
@@ -147,6 +147,8 @@ class RunFolder:
         try:
             return Status.model_validate_json(path.read_bytes()), path.stat().st_mtime
         except (OSError, ValidationError):
+            if path.exists() and not os.access(path, os.R_OK):
+                raise InputError(f"{path} cannot be read (Permission denied). Give yourself access to it.") from None
             return Status(), 0
 
     def _has_worker(self) -> bool:

@@ -72,6 +72,9 @@ class Settings(Frozen):
         for key, reason in self._idle_keys().items():
             refuse_unless_default(checked, _all_defaults(), key, reason)
 
+    def __setattr__(self, name: str, value: object) -> None:
+        raise InputError(f"Settings cannot be changed. Make a copy with settings.changed({name}=...).")
+
     def _idle_keys(self) -> dict[str, str]:
         """The job's own keys that its other values leave without effect, each with the reason."""
         return {}

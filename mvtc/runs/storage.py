@@ -97,6 +97,8 @@ def _reading(path: Path) -> Iterator[None]:
 
 def is_whole(path: Path, last_array: str) -> bool:
     """Whether an archive is there with the array that is written last, and every array matches its checksum."""
+    if not os.path.lexists(path):
+        return False
     try:
         with _reading(path), zipfile.ZipFile(path) as archive:
             return f"{last_array}.npy" in archive.namelist() and archive.testzip() is None

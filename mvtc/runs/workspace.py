@@ -28,7 +28,7 @@ def list_runs() -> list[RunFolder]:
     for path in {*map(str, (home() / "runs").glob("*")), *linked}:
         with suppress(InputError):
             run = RunFolder(path)
-            run.check_settings()
+            run.check_readable()
             dated.append((run.manifest.created, run))
     return [run for _, run in sorted(dated, key=lambda entry: entry[0], reverse=True)]
 

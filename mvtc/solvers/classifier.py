@@ -36,6 +36,8 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Ints]:
         """Learn the features and `classes_`, and code the labels as -1 and +1."""
         data, labels = validate_data(self, X, y, dtype=np.float64)
+        if pd.isna(labels).any():
+            raise InputError("Expected a class for every subject in y; some are missing.")
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         if len(self.classes_) != 2:

@@ -1,5 +1,6 @@
 """Kernel-MVMT as a scikit-learn classifier."""
 
+import warnings
 from collections.abc import Sequence
 from typing import ClassVar, Literal, Self
 
@@ -107,11 +108,20 @@ class KernelMVMT(BinaryClassifier):
         data = self._new_data(X)
         if subjects is not None:
             subjects = _checked_subjects(subjects, len(data))
+            self._warn_of_other_codes(subjects)
         elif self._subjects is not None:
             warn_of_scoring_without("subjects", "subject_columns")
         views = zip(self._scalings, np.hsplit(data, self._cuts), self._views, strict=True)
         products = [scaling.products(new, known) for scaling, new, known in views]
         return self._model.scores(Comparison(products, subjects, self._subjects))
+
+    def _warn_of_other_codes(self, subjects: pd.DataFrame) -> None:
+        """A site may be new. Sexes that match none of two trained ones are coded otherwise."""
+        trained = set() if self._subjects is None else set(self._subjects["sex"])
+        if len(trained) > 1 and trained.isdisjoint(subjects["sex"]):
+            warnings.warn(
+                f"The sexes are coded otherwise than the trained {sorted(trained)}.", UserWarning, stacklevel=3
+            )
 
     def predict(self, X: ArrayLike, subjects: pd.DataFrame | None = None) -> Array:
         """Each subject's class."""
