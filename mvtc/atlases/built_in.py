@@ -18,7 +18,7 @@ class Atlas(NamedTuple):
 
 
 # The whole of AAL, and its cerebrum alone.
-_AAL = Atlas("aal116.csv", sizes=(116, 90))
+_AAL = Atlas("atlases/aal.csv", sizes=(116, 90))
 BUILT_IN = (_AAL,)
 
 

@@ -1,6 +1,7 @@
-"""Rebuild aal116.csv from the AAL label image in Debian's mricron-data package.
+"""Rebuild aal.csv from the AAL label image in Debian's mricron-data package.
 
-Usage: python data/make_aal116.py /usr/share/mricron/templates
+Usage: python data/atlases/make_aal.py /usr/share/mricron/templates
+Then run make_others.py, which adds the networks.
 """
 
 import sys
@@ -93,7 +94,7 @@ def main(templates: Path) -> None:
     x, y, z = coord_transform(*centres.T, image.affine)
     described = pd.DataFrame([describe(label) for label in listed["label"]])
     table = listed[["id", "label"]].join(described).assign(x=x, y=y, z=z)
-    table.to_csv(Path(__file__).with_name("aal116.csv"), index=False, float_format="%.1f")
+    table.to_csv(Path(__file__).with_name("aal.csv"), index=False, float_format="%.1f")
 
 
 if __name__ == "__main__":
