@@ -1,9 +1,14 @@
 """Small helpers for sentences."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def listed(items: Iterable[object]) -> str:
     """The items as "a, b and c"."""
     *others, last = (f"{item:g}" if isinstance(item, float) else str(item) for item in items)
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def first_few(names: Sequence[str]) -> str:
+    """The first five names, and how many more there are."""
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
