@@ -23,3 +23,8 @@ def slug(text: str) -> str:
 
 def file_name(name: str, is_synthetic: bool) -> str:
     return f"synthetic-{name}" if is_synthetic else name
+
+
+def unquoted(text: str) -> str:
+    """A path as people paste it is often in quotes."""
+    return text.strip().strip("\"'")

@@ -1,0 +1,104 @@
+"""Reading new people's files for a saved run: as the run was read, unless the files or the user say otherwise."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from mvtc.arrays import Floats
+from mvtc.atlases.choice import title_of
+from mvtc.atlases.regions import AXES, has_coordinates, regions_in, rows_named
+from mvtc.cohort import Cohort
+from mvtc.cohort.atlas_of_cohort import atlas_of_layout
+from mvtc.cohort.layout import common_layout
+from mvtc.cohort.loading import read_newcomers
+from mvtc.cohort.reading import DEFAULT_READING, Decision, Reading, answers_of
+from mvtc.cohort.region_order import natural_order
+from mvtc.cohort.scans import reordered
+from mvtc.errors import InputError
+from mvtc.formats.region_ids import are_positions, only_count
+from mvtc.formats.series import read_series
+from mvtc.results.connectivity import ConnectivityResults
+
+# The same region lies closer than this in two tables of one atlas.
+_SAME_PLACE_MM = 8
+
+
+def _earlier(results: ConnectivityResults) -> Reading:
+    """Format 1 stored only what the user had said."""
+    return answers_of(results.reading) if results.reading else results.settings.source.reading
+
+
+def _columns_for(regions: pd.DataFrame, ids: Sequence[str] | None) -> list[int] | None:
+    """The file's column for each of the run's regions. None if it has other regions."""
+    if not ids or only_count(ids):
+        in_files_order = regions_in(regions.assign(row=range(len(regions))), ids, len(regions))
+        return list(np.argsort(in_files_order["row"].to_numpy()))
+    if rows := rows_named(ids, regions):
+        return list(np.argsort(rows))
+    # The run's files only counted their regions, which follow their atlas's order.
+    ordered = (
+        natural_order(tuple(ids), None)
+        if are_positions(regions["id"].tolist()) and not has_coordinates(regions)
+        else None
+    )
+    return [ids.index(region) for region in ordered] if ordered else None
+
+
+def _in_runs_order(
+    results: ConnectivityResults, own: pd.DataFrame, ids: Sequence[str] | None, origin: str
+) -> list[int] | None:
+    """As `_columns_for`, but another atlas is refused. `own` are the regions that the new files prove."""
+    regions = results.regions
+    trained = f"but the model was trained on an atlas of {len(regions)}. Use that atlas."
+    if len(own) != len(regions):
+        raise InputError(f"{origin} has {len(own)} regions, {trained}")
+    # Format 1 took regions by their place, and may have called them AAL's without evidence.
+    if not results.reading and (ids is None or are_positions(ids)):
+        return None
+    columns = _columns_for(regions, ids)
+    if columns and results.reading and has_coordinates(regions) and has_coordinates(own):
+        distances = np.linalg.norm(own[AXES].to_numpy()[columns] - regions[AXES].to_numpy(), axis=1)
+        columns = columns if np.median(distances) < _SAME_PLACE_MM else None
+    if columns is None:
+        raise InputError(f"{origin} has other regions, {trained}")
+    return columns
+
+
+def _refuse_another_built_in(results: ConnectivityResults, reading: Sequence[Decision], origin: str) -> None:
+    """Two atlases can lie close enough to pass for one, as AAL and Eickhoff-Zilles do."""
+    theirs, trained = answers_of(reading).atlas, answers_of(results.reading).atlas
+    if theirs and trained and theirs != trained:
+        raise InputError(
+            f"{origin} has other regions: {title_of(theirs)}, not the model's {title_of(trained)}. Use that atlas."
+        )
+
+
+def read_scan(
+    results: ConnectivityResults, path: Path, reading: Reading = DEFAULT_READING
+) -> tuple[Floats, list[Decision]]:
+    """One person's file, with its regions in the run's order, and how it was read."""
+    file = read_series(path)
+    layout = common_layout([file], reading, _earlier(results), None, len(results.regions))
+    if file in layout.faults:
+        raise InputError(layout.faults[file])
+    own, about_atlas = atlas_of_layout(layout, reading.atlas, [Path(path.name)])
+    _refuse_another_built_in(results, [about_atlas], path.name)
+    return reordered(layout.scans[file], _in_runs_order(results, own, layout.ids, path.name)), layout.decisions
+
+
+def read_folder(
+    results: ConnectivityResults, folder: Path, phenotypes: Path | None, reading: Reading = DEFAULT_READING
+) -> Cohort:
+    """A folder of new people, with their regions in the run's order."""
+    cohort = read_newcomers(folder, phenotypes, reading, _earlier(results), len(results.regions))
+    _refuse_another_built_in(results, cohort.reading, str(folder))
+    columns = _in_runs_order(results, cohort.regions, cohort.region_ids, str(folder))
+    return replace(
+        cohort,
+        scans=tuple(reordered(scan, columns) for scan in cohort.scans),
+        regions=results.regions,
+        reading=tuple(decision for decision in cohort.reading if decision.part != "Atlas"),
+    )
