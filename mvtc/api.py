@@ -24,13 +24,14 @@ def load_cohort(folder: str | Path, phenotypes: str | Path | None = None, **read
     phenotypes : str or Path, optional
         The phenotype table. By default the one in `folder`.
     **reading
-        What the files leave open: `atlas`, `only`, `orientation`, `matrices`, `columns`, `diagnoses` and `sexes`.
+        What the files leave open: `atlas`, `only`, `region_columns`, `orientation`, `matrices`, `sheet`, `columns`,
+        `diagnoses`, `sexes` and `age_unit`.
 
     Returns
     -------
     ConnectivityCohort
         With the tables `subjects`, `excluded` and `regions`, and `view(name)` of shape (n_subjects, n_edges).
-        A subject with a bad file or row is excluded, with the reason.
+        A subject with a bad file or row is excluded, with the reason. `reading` says how the files were read.
 
     Raises
     ------

@@ -22,7 +22,10 @@ commands = typer.Typer(
 
 Folder = Annotated[Path, typer.Argument(help="Region time series and a phenotype table; subfolders are searched.")]
 Phenotypes = Annotated[Path | None, typer.Option(help="The phenotype table, if it is not the one in FOLDER.")]
-Atlas = Annotated[Path | None, typer.Option(help="A label image or a table of coordinates. AAL is built in.")]
+Atlas = Annotated[
+    str | None,
+    typer.Option(help="A label image, a table of coordinates, or a built-in name such as aal, cc200 or schaefer100."),
+]
 RunPath = Annotated[Path, typer.Argument(help="A finished run's folder.")]
 Out = Annotated[Path, typer.Option(help="A new folder for the results, or an unfinished run to resume.")]
 Sites = Annotated[str | None, typer.Option(help="Sites to use, such as NYU,UM_1. Default: all.")]
@@ -65,7 +68,7 @@ def app(
 
 @commands.command()
 def check(folder: Folder, phenotypes: Phenotypes = None, atlas: Atlas = None, settings: SettingsFile = None) -> None:
-    """Print the cohort by site, sex and diagnosis, and the exclusions."""
+    """Print how the files are read, the cohort by site, sex and diagnosis, and the exclusions."""
     from mvtc.cohort.summary import describe
     from mvtc.runs.settings import ConnectivitySettings
 
@@ -176,13 +179,22 @@ def predict(
     out: Annotated[Path | None, typer.Option(help="A new CSV file for the scores. Default: print them.")] = None,
     phenotypes: Annotated[Path | None, typer.Option(help="Age, sex and site; no diagnosis is needed.")] = None,
     method: Annotated[str | None, typer.Option(help="Default: the run's first method.")] = None,
+    settings: Annotated[Path | None, typer.Option(help="A JSON file whose source.reading overrides the run's.")] = None,
 ) -> None:
     """Score new people with a saved run's model. For research, not for diagnosis."""
-    from mvtc.results.scoring import score_folder
+    from mvtc.cohort.loading import NO_SCAN
+    from mvtc.results.newcomers import read_folder
+    from mvtc.results.scoring import score_cohort
     from mvtc.runs.csv_tables import to_csv
+    from mvtc.runs.settings import ConnectivitySettings
     from mvtc.runs.storage import write_new
 
-    scores, excluded = score_folder(_finished(run), folder, phenotypes, method)
+    results = _finished(run)
+    source = ConnectivitySettings.taken_from(_fields(settings, {"folder": folder})).source
+    cohort = read_folder(results, folder, phenotypes, source.reading)
+    scores = score_cohort(results, cohort, method)
+    print(*cohort.reading, sep="\n", file=sys.stderr)
+    excluded = cohort.excluded[cohort.excluded["reason"] != NO_SCAN]
     for subject, reason in excluded[["subject", "reason"]].to_numpy():
         print(f"Not scored: {subject}: {reason}", file=sys.stderr)
     if out:
@@ -216,7 +228,7 @@ def _finished(path: Path) -> "ConnectivityResults":
     return results
 
 
-def _fields(file: Path | None, source: dict[str, Any], atlas: Path | None = None, **options: Any) -> dict[str, Any]:
+def _fields(file: Path | None, source: dict[str, Any], atlas: str | None = None, **options: Any) -> dict[str, Any]:
     """The settings of the file, if any, with the input and the options that were given on top."""
     from mvtc.runs.idle_keys import merged
     from mvtc.runs.settings import read_fields

@@ -6,8 +6,9 @@ import streamlit as st
 
 from mvtc.errors import InputError
 from mvtc.ui import cohort_tabs, state
-from mvtc.ui.elements import show_tabs, synthetic_badge
-from mvtc.ui.sources import choose_source
+from mvtc.ui.elements import show_tabs, shown_errors, synthetic_badge
+from mvtc.ui.reading_form import ask_reading, show_reading
+from mvtc.ui.sources import ask_about_unopened, ask_what_is_open, choose_source, open_source
 from mvtc.ui.text import plain
 from mvtc.ui.training import start_button
 
@@ -17,6 +18,7 @@ if not state.has_settings():
         "Train models on resting-state scans, see how far they can be trusted, and inspect the connections "
         "they rely on. Everything stays on this computer."
     )
+    ask_about_unopened()
     choose_source()
     st.stop()
 
@@ -25,7 +27,9 @@ try:
     whole = state.load(source)
 except InputError as error:
     st.title("Data", anchor=False)
-    st.error(plain(f"The cohort last used cannot be opened. {error}"), icon=":material/error:")
+    if not ask_about_unopened():
+        st.write("The cohort last used cannot be opened.")
+        ask_what_is_open(source, error)
     choose_source()
     st.stop()
 
@@ -36,6 +40,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(plain(str(source.folder)))
 with st.expander("Open another cohort", icon=":material/folder_open:", key=f"source:{source}"):
     choose_source()
+if ask_about_unopened():
+    st.stop()
 
 if not set(state.settings().sites) <= set(whole.sites):
     state.change(
@@ -49,6 +55,13 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     start_button(cohort, "Train now")
 
 cohort_tabs.headline(cohort)
+if source.folder:
+    with st.container(border=True), shown_errors():
+        with st.container(horizontal=True):
+            show_reading(whole.reading)
+            is_changing = st.toggle("Change the reading", key=f"change:{source}")
+        if is_changing and (answered := ask_reading(source, n_regions=len(whole.regions))):
+            open_source(answered)
 tabs = {
     "Who is in": cohort_tabs.included,
     f"Who is out ({len(cohort.excluded)})": cohort_tabs.excluded,

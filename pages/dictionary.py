@@ -9,6 +9,7 @@ from mvtc.runs.settings import DictionarySettings
 from mvtc.ui import dictionary_tabs
 from mvtc.ui.dictionary_form import training_form
 from mvtc.ui.elements import choose_run, show_tabs
+from mvtc.ui.reading_form import show_reading
 from mvtc.ui.training import watch_newest
 
 results = choose_run("Dictionary", DictionarySettings, DictionaryResults)
@@ -21,6 +22,9 @@ watch_newest(DictionarySettings)
 with st.expander("Train a dictionary", expanded=results is None, icon=":material/tune:", key=f"form:{bool(results)}"):
     training_form()
 if results:
+    if results.reading:
+        with st.expander("How its input was read", icon=":material/fact_check:"):
+            show_reading(results.reading, is_whole=True)
     tabs = {
         "Loadings": dictionary_tabs.loadings,
         "Atoms": dictionary_tabs.atoms,

@@ -23,7 +23,8 @@ from mvtc.figures.tables import edge_table
 from mvtc.results.connections import connections, describe
 from mvtc.results.exploration import Explorer
 from mvtc.results.export import bundle
-from mvtc.results.scoring import read_scan, score_member, score_people
+from mvtc.results.newcomers import read_scan
+from mvtc.results.scoring import score_member, score_people
 from mvtc.solvers.kernel_mvmt.model import task_kernel
 from mvtc.solvers.sparse import Penalty
 from mvtc.study.effects import effect_sizes

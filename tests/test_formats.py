@@ -173,15 +173,11 @@ def test_a_region_missing_throughout_is_flat_and_censored_volumes_are_dropped():
 
 @pytest.mark.parametrize(("shape", "n_regions"), [((200, 68), 68), ((116, 200), 200), ((176, 116), 116)])
 @pytest.mark.parametrize("flip", [False, True])
-def test_orientation_is_right_or_asked(shape, n_regions, flip):
+def test_smooth_series_show_their_orientation(shape, n_regions, flip):
     scans = gaussian_filter1d(np.random.default_rng(0).standard_normal((6, *shape)), 1, axis=1)
     with scratch() as folder:
         write(folder, ["array.npy"] * 6, scans=scans.mT if flip else scans)
-        if flip and n_regions == 68:
-            with pytest.raises(mvtc.InputError, match="either could be the regions"):
-                mvtc.load_cohort(folder)
-        orientation = "regions-by-volumes" if flip and n_regions == 68 else None
-        assert len(mvtc.load_cohort(folder, orientation=orientation).regions) == n_regions
+        assert len(mvtc.load_cohort(folder).regions) == n_regions
 
 
 def test_matrices_that_could_be_r_or_z_are_asked_about():
@@ -203,7 +199,7 @@ def test_an_atlas_is_matched_by_id_and_never_by_count_against_the_ids(tmp_path):
         nibabel.save(nibabel.Nifti1Image(labels, np.diag([-1.0, 1, 2, 1])), image := tmp_path / "atlas.nii.gz")
         regions = mvtc.load_cohort(folder, atlas=image).regions
         assert regions.loc[0, ["id", "hemisphere", "x", "z"]].tolist() == ["615", "Left", -115, 1]
-        regions[::-1].drop(columns="hemisphere").to_csv(table := tmp_path / "atlas.csv", index=False)
+        regions[::-1].to_csv(table := tmp_path / "atlas.csv", index=False)
         pd.testing.assert_frame_equal(mvtc.load_cohort(folder, atlas=table).regions, regions)
         COHORT.regions.to_csv(table, index=False)
         with pytest.raises(mvtc.InputError, match="are not the atlas's 12"):

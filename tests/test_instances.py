@@ -170,7 +170,7 @@ def test_the_demos_blocks_are_its_subgroups_and_its_atoms_its_regions(tmp_path):
 @pytest.mark.parametrize(
     ("name", "shape", "kind"),
     [
-        ("thickness", (1109, 5), "table"),
+        ("thickness", (1102, 5), "table"),
         ("corpuscallosum.mat", (28, 1), "maps"),
         ("nyu_cc200_four_pipelines.npz", (175, 4), "edges"),
     ],

@@ -14,7 +14,8 @@ import mvtc
 from mvtc.figures.report import report
 from mvtc.results.connections import connections
 from mvtc.results.export import bundle
-from mvtc.results.scoring import score_folder, score_member
+from mvtc.results.newcomers import read_folder
+from mvtc.results.scoring import score_cohort, score_member
 from mvtc.runs import settings as settings_module
 from mvtc.runs import workspace
 from mvtc.runs.idle_keys import merged
@@ -100,7 +101,8 @@ def assert_newcomers_score_as_they_did(stored, tmp_path):
     folder, expected = write_newcomers(tmp_path / "newcomers"), pd.read_csv(stored / "newcomers.csv")
     assert expected["method"].nunique() == 21
     for (name, method), rows in expected.groupby(["run", "method"]):
-        scores, _ = score_folder(mvtc.Results(stored / name), folder, method=method)
+        run = mvtc.Results(stored / name)
+        scores = score_cohort(run, read_folder(run, folder, None), method)
         np.testing.assert_allclose(scores["score"], rows["score"], atol=1e-4, err_msg=f"{name}, {method}")
 
 

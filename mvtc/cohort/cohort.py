@@ -4,14 +4,24 @@ import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from mvtc.arrays import Array, Floats, Ints
+from mvtc.cohort import likeness
 from mvtc.cohort.diagnosis_and_sex import DIAGNOSIS_NAMES, SEX_NAMES
+from mvtc.cohort.reading import Decision
 from mvtc.errors import InputError
+
+# In results, this stands for all sites together.
+POOLED = "all"
+
+
+def site_name(text: str) -> str:
+    return f"{text} (site)" if text == POOLED else text
 
 
 def exclusion_table(reasons: Sequence[tuple[str, str]] = (), sites: Mapping[str, str] | None = None) -> pd.DataFrame:
@@ -27,12 +37,15 @@ class Roster(ABC):
     Attributes
     ----------
     subjects : indexed by subject; site, age, sex ("F", "M"), diagnosis (+1 ASD, -1 control), motion.
+        If some must stay in one fold, also family: the first subject among each one's relatives and other scans.
     excluded : subject, reason, site.
+    reading : how the files were read, part by part.
     """
 
     subjects: pd.DataFrame
     excluded: pd.DataFrame = field(default_factory=exclusion_table)
     synthetic: bool = False
+    reading: tuple[Decision, ...] = ()
 
     @abstractmethod
     def _data_of(self, rows: Ints) -> dict[str, Any]:
@@ -61,6 +74,7 @@ class Roster(ABC):
         if not sites:
             return self
         known = self.subjects["site"].str.casefold()
+        sites = [site if site.casefold() in set(known) else site_name(site) for site in sites]
         if unknown := [site for site in sites if site.casefold() not in set(known)]:
             raise InputError(f"The cohort has no site named {', '.join(unknown)}. Choose from {', '.join(self.sites)}.")
         wanted = [site.casefold() for site in sites]
@@ -77,7 +91,8 @@ class Roster(ABC):
 
     def fingerprints(self) -> dict[str, str]:
         """A SHA-256 hash of each subject's phenotypes and data, as they were read."""
-        phenotypes = self.subjects.to_csv(header=False, lineterminator="\0").split("\0")
+        own = self.subjects.drop(columns="family", errors="ignore")
+        phenotypes = own.to_csv(header=False, lineterminator="\0").split("\0")
         return {
             subject: hashlib.sha256(row.encode() + content).hexdigest()
             for subject, row, content in zip(self.subjects.index, phenotypes, self._contents(), strict=False)
@@ -90,8 +105,12 @@ class Cohort(Roster):
 
     scans: tuple[Floats, ...]
     regions: pd.DataFrame
-    # False where the files give no ids, so that the regions were told from their number.
-    names_regions: bool = True
+    # What the files call the regions, if they do.
+    region_ids: tuple[str, ...] | None = None
+
+    @cached_property
+    def sampled_connectomes(self) -> Floats:
+        return likeness.sampled_connectomes(self.scans)
 
     def _data_of(self, rows: Ints) -> dict[str, Any]:
         return {"scans": tuple(self.scans[row] for row in rows)}

@@ -1,16 +1,19 @@
 """Instances from one array file."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from mvtc.arrays import Array, NamedArrays
-from mvtc.atlases.regions import identify_regions
+from mvtc.cohort.atlas_of_cohort import settle_atlas
 from mvtc.cohort.diagnosis_and_sex import ASD, CONTROL, DIAGNOSIS_WORDS
 from mvtc.cohort.instances import Instance, InstanceCohort, Space, assemble, held, labelled
+from mvtc.cohort.label_leaks import cautions, check_features
 from mvtc.cohort.phenotypes import SINGLE_SITE, Phenotypes
+from mvtc.cohort.reading import Decision
 from mvtc.errors import InputError
 from mvtc.formats.array_files import read_named_arrays
 from mvtc.formats.file_names import normalise_id
@@ -19,7 +22,7 @@ from mvtc.formats.file_names import normalise_id
 _FEWEST_REGIONS = 30
 
 
-def array_instances(path: Path, phenotypes: Phenotypes | None, atlas: pd.DataFrame | None) -> InstanceCohort:
+def array_instances(path: Path, phenotypes: Phenotypes | None, atlas: str | Path | None) -> InstanceCohort:
     """X (n_subjects, n_instances, n_features) with y or subject; or one stack of maps for each diagnosis."""
     arrays = read_named_arrays(path)
     if "X" not in arrays:
@@ -41,7 +44,12 @@ def array_instances(path: Path, phenotypes: Phenotypes | None, atlas: pd.DataFra
                 by_name[name][subject] = held(values.ravel())
             else:
                 reasons.setdefault(subject, f"In {path.name}, its instance {name} has missing values.")
-    return assemble(subjects, by_name, _space(X, atlas), reasons)
+    space, decisions = _space(X, path, atlas)
+    if space.kind == "table":
+        for instance in np.moveaxis(X, 1, 0):
+            features = pd.DataFrame(instance.astype(float), ids, space.regions["label"])
+            decisions = decisions or cautions(check_features(features, subjects["diagnosis"], path.name))
+    return replace(assemble(subjects, by_name, space, reasons), reading=tuple(decisions))
 
 
 def _from_stacks(path: Path, arrays: NamedArrays) -> NamedArrays:
@@ -82,11 +90,12 @@ def _subjects(
     return pd.DataFrame(unknown, index=pd.Index(ids, name="subject")), {}
 
 
-def _space(X: Array, atlas: pd.DataFrame | None) -> Space:
+def _space(X: Array, path: Path, atlas: str | Path | None) -> tuple[Space, list[Decision]]:
     if X.ndim > 3:
-        return Space("maps", labelled(["map"]), np.ones((1, *X.shape[2:], 1)[:4], dtype=bool))
+        return Space("maps", labelled(["map"]), np.ones((1, *X.shape[2:], 1)[:4], dtype=bool)), []
     n_features = X.shape[2]
     n_regions = (1 + math.isqrt(1 + 8 * n_features)) // 2
     if n_regions >= _FEWEST_REGIONS and math.comb(n_regions, 2) == n_features:
-        return Space("edges", identify_regions(None, n_regions, atlas))
-    return Space("table", labelled(f"Feature {number}" for number in range(1, n_features + 1)))
+        regions, decision = settle_atlas(None, n_regions, atlas, [Path(path.name)])
+        return Space("edges", regions), [decision]
+    return Space("table", labelled(f"Feature {number}" for number in range(1, n_features + 1))), []

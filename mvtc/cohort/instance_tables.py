@@ -1,78 +1,95 @@
-"""Instances from tables: one table an instance, one row a subject, one column a feature."""
+"""Instances from tables: one table an instance, or several that hold different features of it."""
 
+import re
+from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
+from mvtc.cohort.feature_tables import FeatureTable, read_features
 from mvtc.cohort.instances import Instance, InstanceCohort, Space, assemble, held, labelled
-from mvtc.cohort.phenotypes import HEADERS, Phenotypes
+from mvtc.cohort.label_leaks import cautions, check_features
+from mvtc.cohort.phenotype_columns import HEADERS
+from mvtc.cohort.phenotypes import Phenotypes
+from mvtc.cohort.reading import Decision, Reading, answers_of
 from mvtc.errors import InputError
 from mvtc.formats.file_names import SubjectFinder
-from mvtc.formats.tables import column_key, parse_number, read_grid
+from mvtc.formats.tables import column_key
 
-# Such columns describe the subject. Taken as features, they could give the diagnosis away.
-_PHENOTYPE_KEYS = {column_key(header) for headers in HEADERS.values() for header in headers}
-_ID_KEYS = {column_key(header) for header in HEADERS["subject"]}
+_SIDE = re.compile(r"(?<![a-z])(lh|rh|left|right)(?![a-z])", re.IGNORECASE)
 
 
-def _read_features(path: Path, finder: SubjectFinder) -> tuple[list[str], dict[str, list[list[str]]]]:
-    """The features' names, and each subject's rows of cells."""
-    grid = read_grid(path, fills=lambda keys: False)
-
-    def is_a_subjects(row: list[str]) -> bool:
-        has_id = any(finder.known(cell) for cell in row[:5])
-        return has_id and any(not np.isnan(parse_number(cell)) for cell in row)
-
-    first = next((n for n in range(1, len(grid)) if is_a_subjects(grid[n])), None)
-    if first is None:
-        raise InputError(f"{path.name} has no header with rows of known subjects below it. Check its column of ids.")
-    # Of several header rows, the last that names most columns is the one meant for people.
-    header = max(grid[:first][::-1], key=lambda row: sum(map(bool, row)) * 2 > len(grid[first]))
-    keys = [column_key(cell) for cell in header]
-    matches = [
-        sum(bool(finder.known(row[n])) for row in grid[first:] if n < len(row)) for n in range(min(5, len(keys)))
-    ]
-    id_column = next((n for n, key in enumerate(keys) if key in _ID_KEYS), int(np.argmax(matches)))
-    body = [row + [""] * (len(header) - len(row)) for row in grid[first:]]
-    columns = [
-        n
-        for n, key in enumerate(keys)
-        if n != id_column and key and key not in _PHENOTYPE_KEYS and not key.startswith("unnamed")
-        if sum(not np.isnan(parse_number(row[n])) for row in body[:50]) * 2 > len(body[:50])
-    ]
-    if not columns:
-        raise InputError(f"{path.name} has no column of numbers beside the ids. Give one column a feature.")
-    rows: dict[str, list[list[str]]] = {}
-    for row in body:
-        if any(row[len(header) :]):
-            raise InputError(f"In {path.name}, the row of {row[id_column]} has more cells than the header.")
-        if row[id_column] and row != header:
-            rows.setdefault(finder.known(row[id_column]) or row[id_column], []).append([row[n] for n in columns])
-    return [header[n] for n in columns], rows
+def _not_features(paths: Mapping[str, Path], phenotypes: Phenotypes, reading: Reading) -> dict[str, str]:
+    """The reason against each column that describes the subject. As a feature, it could give the diagnosis away."""
+    headers = [header for usual in HEADERS.values() for header in usual]
+    headers += answers_of(phenotypes.reading).columns.values()
+    if not any(phenotypes.path.samefile(path) for path in paths.values()):
+        headers += phenotypes.headers.values()
+    chosen = dict.fromkeys(map(column_key, reading.not_features), "your choice")
+    return dict.fromkeys(map(column_key, headers), "phenotypes") | chosen
 
 
-def table_instances(paths: Mapping[str, Path], phenotypes: Phenotypes) -> InstanceCohort:
-    finder = SubjectFinder(phenotypes.ids)
-    features: list[str] = []
-    by_name: dict[str, dict[str, Instance]] = {name: {} for name in paths}
-    reasons = {}
-    for name, path in paths.items():
-        names, rows = _read_features(path, finder)
-        features = features or names
-        repeated = [feature for feature in names if names.count(feature) > 1]
-        odd = sorted(set(names) ^ set(features)) + repeated
-        if odd:
-            raise InputError(f"{path.name} must have each column of the first table once, but differs in '{odd[0]}'.")
-        order = [names.index(feature) for feature in features]
-        for subject, (cells, *repeats) in rows.items():
-            values = np.array([parse_number(cells[n]) for n in order])
+def _side_by_side(tables: Mapping[str, FeatureTable]) -> FeatureTable:
+    """A column that several have is kept once if it is the same in all, as FreeSurfer's eTIV is."""
+    columns: dict[str, pd.Series] = {}
+    for name, table in tables.items():
+        for feature, column in table.values.items():
+            namesakes = [other.values[feature] for other in tables.values() if feature in other.values]
+            is_shared = not pd.concat(namesakes, axis=1).nunique(axis=1).gt(1).any() if len(namesakes) > 1 else True
+            columns[str(feature) if is_shared else f"{name}: {feature}"] = column
+    left_out = {name: reason for table in tables.values() for name, reason in table.left_out.items()}
+    faults = {subject: fault for table in tables.values() for subject, fault in table.faults.items()}
+    return FeatureTable(pd.DataFrame(columns), left_out, faults)
+
+
+def _joined(tables: dict[str, FeatureTable]) -> dict[str, FeatureTable]:
+    """Left and right tables are halves of one instance. So are tables that have few columns in common."""
+    halves: defaultdict[str, dict[str, FeatureTable]] = defaultdict(dict)
+    for name, table in tables.items():
+        halves[_SIDE.sub("", name)][name] = table
+    tables = {" + ".join(own): _side_by_side(own) for own in halves.values()}
+    features = [set(table.values.columns) for table in tables.values()]
+    are_parts = all(len(one & other) < min(len(one), len(other)) / 2 for one, other in combinations(features, 2))
+    return {" + ".join(tables): _side_by_side(tables)} if are_parts else tables
+
+
+def table_instances(paths: Mapping[str, Path], phenotypes: Phenotypes, reading: Reading) -> InstanceCohort:
+    finder, not_features = SubjectFinder(phenotypes.ids), _not_features(paths, phenotypes, reading)
+    tables = _joined({name: read_features(path, finder, not_features) for name, path in paths.items()})
+    features = next(iter(tables.values())).values.columns
+    by_name: dict[str, dict[str, Instance]] = {name: {} for name in tables}
+    reasons, separating = {}, []
+    for name, table in tables.items():
+        if odd := sorted(set(table.values.columns) ^ set(features)):
+            raise InputError(f"{name} must have each column of the first table once, but differs in '{odd[0]}'.")
+        separating += check_features(table.values, phenotypes.subjects["diagnosis"], name)
+        for subject, values in zip(table.values.index, table.values[features].to_numpy(), strict=True):
             if objection := phenotypes.objection(subject):
-                reasons[subject] = f"{path.name}: {objection}"
-            elif any(other != cells for other in repeats):
-                reasons[subject] = f"{path.name} has several different rows for it. Keep one."
-            elif np.isnan(values).any() or not values.any():
-                reasons[subject] = f"In {path.name}, its row has a value that is no number, or only zeros."
+                reasons[subject] = f"{name}: {objection}"
+            elif subject in table.faults:
+                reasons[subject] = table.faults[subject]
+            elif not np.nan_to_num(values).any():
+                reasons[subject] = f"In {name}, its row has no numbers, or only zeros."
+            elif np.isnan(values).any():
+                reasons[subject] = f"In {name}, its {features[np.isnan(values)][0]} is no number, or a thickness of 0."
             else:
                 by_name[name][subject] = held(values)
-    return assemble(phenotypes.subjects, by_name, Space("table", labelled(features)), reasons)
+    cohort = assemble(phenotypes.subjects, by_name, Space("table", labelled(features)), reasons)
+    decisions = [*_about_features(tables, list(features)), *cautions(list(dict.fromkeys(separating)))]
+    return replace(cohort, reading=tuple(decisions), mixes_units=True)
+
+
+def _about_features(tables: Mapping[str, FeatureTable], features: list[str]) -> list[Decision]:
+    by_reason: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for table in tables.values():
+        for name, reason in table.left_out.items():
+            by_reason[reason][name] = None
+    return [
+        Decision(part="Instances", choice="; ".join(tables), ground="the tables' names and columns"),
+        Decision(part="Features", choice=f"{len(features)}: {', '.join(features)}", ground="columns of numbers"),
+        *(Decision(part="Not features", choice=", ".join(names), ground=reason) for reason, names in by_reason.items()),
+    ]

@@ -61,6 +61,8 @@ class InstanceCohort(Roster):
     names: tuple[str, ...]
     instances: tuple[tuple[Instance | None, ...], ...]
     space: Space
+    # As a table's columns may, so that they are put on one scale in each fold.
+    mixes_units: bool = False
 
     @property
     def present(self) -> Array:

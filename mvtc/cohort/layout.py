@@ -1,78 +1,162 @@
-"""Bringing a cohort's files to one layout: volumes by the same regions in the same order."""
+"""Bringing a cohort's files to one layout: volumes by the same regions in the same order, or their correlations."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from mvtc.arrays import Floats
-from mvtc.cohort.reading import Reading
-from mvtc.cohort.scans import flat_regions, is_matrix, standardise
+from mvtc.cohort.matrices import as_correlations, as_matrix, settle_kinds
+from mvtc.cohort.orientation import upright
+from mvtc.cohort.reading import AS_IN_THE_RUN, YOUR_CHOICE, Decision, OpenQuestionError, Reading, columns_in
+from mvtc.cohort.region_order import Ids, common_ids, places_in
+from mvtc.cohort.scans import MAX_REGIONS, MIN_REGIONS, MIN_VOLUMES, flat_regions, is_matrix, reordered
+from mvtc.cohort.variants import telling_words
 from mvtc.errors import InputError
-from mvtc.formats.series_file import SeriesFile, are_positions
+from mvtc.formats.region_ids import are_positions
+from mvtc.formats.series_file import SeriesFile
 
-MIN_VOLUMES = 20
-MIN_REGIONS, MAX_REGIONS = 5, 500
-_ATLAS_SIZES = {90, 97, 100, 110, 111, 116, 160, 161, 200, 246, 264, 300, 333, 360, 392, 400}
-# By this much, neighbours along time are more alike than neighbouring regions in filtered scans.
-_SMOOTHER = 0.15
-# Among this many Fisher z matrices, some value would pass 1.
-_ENOUGH_MATRICES = 10
+# A number of regions that this share as many files have as the commonest is another atlas, not a few odd files.
+_RIVAL = 0.8
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Layout:
-    n_regions: int
-    ids: tuple[str, ...] | None
-    is_fisher_z: bool
-    prefers_transposed: bool
+    """Each file's scan, or why it has none. `strangers` are the files with another number of regions.
 
-    def fits(self, file: SeriesFile) -> bool:
-        return self.n_regions in (file.values.shape[1:] if file.ids else file.values.shape)
+    The regions are these `columns` of the `width` that files have, or without any, all of them.
+    """
 
-    def arrange(self, file: SeriesFile) -> Floats:
-        """The file's scan, with a region that is missing throughout as a flat one."""
-        values, name = file.values, file.path.name
-        if not self.fits(file):
-            raise InputError(
-                f"{name} has {values.shape[1]} regions where most files have {self.n_regions}. "
-                "Extract it with the same atlas."
-            )
-        if is_matrix(values):
-            values = self._correlations(values)
-        elif (
-            file.ids is None
-            and len(values) == self.n_regions
-            and (self.prefers_transposed or len(values.T) != self.n_regions)
-        ):
-            values = values.T
-        if file.ids and self.ids and file.ids != self.ids:
-            if set(file.ids) == set(self.ids):
-                order = [file.ids.index(region) for region in self.ids]
-                values = values[np.ix_(order, order)] if is_matrix(values) else values[:, order]
-            elif not (are_positions(file.ids) or are_positions(self.ids)):
-                raise InputError(f"{name} names other regions than most files. Extract it with the same atlas.")
-        if not np.isfinite(values).all():
-            values = _without_gaps(name, values)
-        if len(values) < MIN_VOLUMES and not is_matrix(values):
-            raise InputError(f"{name} has {len(values)} volumes; at least {MIN_VOLUMES} are needed.")
-        n_flat = int(flat_regions(values).sum())
-        if n_flat > self.n_regions / 2:
-            raise InputError(f"{name} has no signal in {n_flat} of {self.n_regions} regions. Extract it again.")
-        return np.ascontiguousarray(values)
+    width: int
+    columns: list[int]
+    ids: Ids | None
+    scans: dict[SeriesFile, Floats]
+    faults: dict[SeriesFile, str]
+    strangers: set[SeriesFile]
+    decisions: list[Decision]
 
-    def _correlations(self, matrix: Floats) -> Floats:
-        diagonal, result = matrix.diagonal(), (matrix + matrix.T) / 2
-        if _is_covariance(matrix):
-            variances = np.where(diagonal > 0, diagonal, np.inf)
-            result = result / np.sqrt(np.outer(variances, variances))
-        elif _shows_fisher_z(matrix) or (self.is_fisher_z and not _has_unit_diagonal(matrix)):
-            result = np.tanh(result)
-        np.fill_diagonal(result, np.nan)
-        absent = np.isnan(result).all(axis=0)
-        result[absent], result[:, absent] = 0, 0
-        np.fill_diagonal(result, 1)
-        return np.asarray(result)
+    @property
+    def n_regions(self) -> int:
+        return len(self.columns) or self.width
+
+
+def common_layout(
+    files: list[SeriesFile], reading: Reading, earlier: Reading, atlas: pd.DataFrame | None, expected: int | None
+) -> Layout:
+    """`expected` is the number of regions of the atlas or the run, if there is one."""
+    matrices, series, faults = {}, [], {}
+    for file in files:
+        try:
+            if matrix := as_matrix(file):
+                matrices[file] = matrix
+            else:
+                series.append(file)
+        except InputError as fault:
+            faults[file] = str(fault)
+    if not matrices and not series:
+        raise InputError(next(iter(faults.values())))
+
+    ready, decisions = dict(matrices), []
+    if series:
+        sizes = Counter(len(matrix.values) for matrix in matrices.values())
+        size = next((size for size, _ in sizes.most_common(1)), None if reading.region_columns else expected)
+        turned, decision = upright(series, reading, earlier, size)
+        ready |= zip(series, turned, strict=True)
+        decisions.append(decision)
+    width = _common_width(list(ready.values()), expected)
+    strangers = {file for file in ready if ready[file].values.shape[1] != width}
+    for file in strangers:
+        n_own = ready.pop(file).values.shape[1]
+        faults[file] = (
+            f"{file.path.name} has {n_own} regions where most files have {width}. Extract it with the same atlas."
+        )
+
+    if fitting := {file: matrix for file, matrix in matrices.items() if file in ready}:
+        kinds, decision = settle_kinds(list(fitting.values()), reading, earlier)
+        decisions.append(decision)
+        for file, matrix in fitting.items():
+            try:
+                ready[file] = replace(matrix, values=as_correlations(matrix, kinds[matrix]))
+            except InputError as fault:
+                faults[file] = str(fault)
+                del ready[file]
+
+    columns, about_columns = _chosen_columns(width, reading, earlier, expected)
+    if columns:
+        ready = {file: _only(columns, own) for file, own in ready.items()}
+    ids = common_ids(list(ready.values()), atlas) if ready else None
+    scans = {}
+    for file, own in ready.items():
+        try:
+            scans[file] = _checked(file.path.name, reordered(own.values, places_in(own, ids, atlas)))
+        except InputError as fault:
+            faults[file] = str(fault)
+    return Layout(width, columns, ids, scans, faults, strangers, decisions + about_columns)
+
+
+def _common_width(files: list[SeriesFile], expected: int | None) -> int:
+    votes = Counter(file.values.shape[1] for file in files)
+    tied = [size for size, count in votes.most_common() if count >= _RIVAL * max(votes.values())]
+    if expected and expected in tied:
+        return expected
+    if len(tied) == 1:
+        return int(tied[0])
+    options = telling_words([[file.path for file in files if file.values.shape[1] == size] for size in tied])
+    example = f", such as '{options[0]}'" if options else ""
+    raise OpenQuestionError(
+        f"{votes[tied[0]]} files have {tied[0]} regions and {votes[tied[1]]} have {tied[1]}, so the folder mixes "
+        f"atlases. Choose a folder with one, or set 'only' to a part of the wanted files' names{example}.",
+        "only",
+        options,
+    )
+
+
+def _chosen_columns(
+    width: int, reading: Reading, earlier: Reading, expected: int | None
+) -> tuple[list[int], list[Decision]]:
+    """Which of the files' regions to read; none for all."""
+    ranges = reading.region_columns or (earlier.region_columns if width != expected else "")
+    columns = columns_in(ranges)
+    if columns and max(columns) >= width:
+        message = f"The files have {width} regions, so there are no columns {ranges}. Correct 'region_columns'."
+        raise OpenQuestionError(message, "region_columns")
+    n_regions = len(columns) or width
+    limits = f"The files have {n_regions} regions; mvtc takes {MIN_REGIONS} to {MAX_REGIONS}."
+    if n_regions > MAX_REGIONS:
+        remedy = (
+            "If they hold several atlases side by side, set 'region_columns' to one atlas's, such as 1-116; "
+            "if these are volumes, set 'orientation'."
+        )
+        raise OpenQuestionError(f"{limits} {remedy}", "region_columns")
+    if n_regions < MIN_REGIONS:
+        raise InputError(limits)
+    if not columns:
+        return [], []
+    ground = YOUR_CHOICE if reading.region_columns else AS_IN_THE_RUN
+    choice = f"{ranges} of each file's {width}"
+    return columns, [Decision(part="Regions", choice=choice, ground=ground, answers={"region_columns": ranges})]
+
+
+def _only(columns: list[int], file: SeriesFile) -> SeriesFile:
+    """Ids that count all of a file's columns say nothing of a part of them."""
+    ids = None if not file.ids or are_positions(file.ids) else tuple(file.ids[column] for column in columns)
+    return replace(file, values=reordered(file.values, columns), ids=ids)
+
+
+def _checked(name: str, scan: Floats) -> Floats:
+    if not np.isfinite(scan).all():
+        scan = _without_gaps(name, scan)
+    # AFNI and others write a censored volume as zeros.
+    has_signal = scan.any(axis=1)
+    if has_signal.any() and not has_signal.all():
+        scan = scan[has_signal]
+    if len(scan) < MIN_VOLUMES and not is_matrix(scan):
+        raise InputError(f"{name} has {len(scan)} volumes; at least {MIN_VOLUMES} are needed.")
+    n_flat, n_regions = int(flat_regions(scan).sum()), scan.shape[1]
+    if n_flat > n_regions / 2:
+        raise InputError(f"{name} has no signal in {n_flat} of {n_regions} regions. Extract it again.")
+    return np.ascontiguousarray(scan)
 
 
 def _without_gaps(name: str, values: Floats) -> Floats:
@@ -81,98 +165,6 @@ def _without_gaps(name: str, values: Floats) -> Floats:
     kept = np.where(missing.all(axis=0), 0, values)[~missing.all(axis=1)]
     if not np.isfinite(kept).all():
         row, column = np.argwhere(~np.isfinite(kept))[0] + 1
-        raise InputError(f"{name} has a missing or infinite value at volume {row}, region {column}. Extract it again.")
+        place = f"row {row}, column {column}" if is_matrix(values) else f"volume {row}, region {column}"
+        raise InputError(f"{name} has a missing or infinite value at {place}. Extract it again.")
     return kept
-
-
-def _has_unit_diagonal(matrix: Floats) -> bool:
-    return bool(np.isclose(matrix.diagonal(), 1, atol=1e-3).mean() > 0.5)
-
-
-def _is_covariance(matrix: Floats) -> bool:
-    diagonal = matrix.diagonal()
-    positive = diagonal[np.isfinite(diagonal) & (diagonal > 0)]
-    is_z_of_one = ((positive > 3) & (positive < 19)).all() and np.nanmax(np.abs(np.triu(matrix, 1))) < 3
-    return len(positive) > len(diagonal) / 2 and np.ptp(positive) > 0.01 * positive.max() and not is_z_of_one
-
-
-def _shows_fisher_z(matrix: Floats) -> bool:
-    return bool((np.abs(matrix) > 1.001).any()) and not _is_covariance(matrix)
-
-
-def _are_fisher_z(files: list[SeriesFile], reading: Reading) -> bool:
-    """Whether the matrices whose diagonal does not tell hold Fisher z."""
-    unclear = [
-        f for f in files if is_matrix(f.values) and not (_has_unit_diagonal(f.values) or _is_covariance(f.values))
-    ]
-    if reading.matrices or not unclear:
-        return reading.matrices == "z"
-    if any(_shows_fisher_z(file.values) or "fisherz" in file.path.name.lower() for file in unclear):
-        return True
-    if len(unclear) < _ENOUGH_MATRICES or max(np.nanmax(np.abs(file.values)) for file in unclear) < 0.9:
-        raise InputError(f"{unclear[0].path.name} could hold correlations or Fisher z. Set 'matrices' to r or z.")
-    return False
-
-
-def _smoothness(series: Floats) -> float:
-    """The correlation of successive rows, less what all regions share."""
-    scores = standardise(np.nan_to_num(series, posinf=0, neginf=0))
-    scores = scores - scores.mean(axis=1, keepdims=True)
-    return float((scores[1:] * scores[:-1]).sum() / ((scores**2).sum() or 1))
-
-
-def _is_transposed(files: list[SeriesFile], atlas_size: int | None) -> bool:
-    """For files without ids that all have one shape: are their rows the regions?"""
-    n_rows, n_columns = files[0].values.shape
-    if atlas_size in (n_rows, n_columns):
-        return bool(atlas_size != n_columns)
-    down = np.mean([_smoothness(file.values) for file in files[:5]])
-    across = np.mean([_smoothness(file.values.T) for file in files[:5]])
-    rows_could_be_regions = n_rows in _ATLAS_SIZES
-    if down > across + _SMOOTHER:
-        return False
-    if across > down + _SMOOTHER:
-        if rows_could_be_regions:
-            return True
-    elif n_rows >= n_columns or not rows_could_be_regions:
-        return False
-    elif n_columns not in _ATLAS_SIZES:
-        return True
-    raise InputError(
-        f"The files have {n_rows} rows and {n_columns} columns, and either could be the regions. "
-        "Set 'orientation' to volumes-by-regions or regions-by-volumes, or give the atlas."
-    )
-
-
-def common_layout(files: list[SeriesFile], reading: Reading, atlas_size: int | None = None) -> Layout:
-    """The regions that most files have."""
-    is_transposed = reading.orientation == "regions-by-volumes"
-    votes: Counter[int] = Counter()
-    for file in files:
-        if file.ids or reading.orientation:
-            votes[file.values.shape[0 if is_transposed and not file.ids else 1]] += 1
-        else:
-            votes.update(set(file.values.shape))
-    tied = [size for size, count in votes.items() if count == max(votes.values())]
-    alike = [file for file in files if set(file.values.shape) == set(tied) and not file.ids]
-    if len(tied) == 2 and alike and not reading.orientation:
-        alike = [file for file in alike if file.values.shape == alike[0].values.shape]
-        tied = [alike[0].values.shape[0 if _is_transposed(alike, atlas_size) else 1]]
-    elif len(tied) > 1 and atlas_size in tied:
-        tied = [atlas_size]
-    elif len(tied) > 1:
-        raise InputError(
-            f"As many files have {tied[0]} regions as have {tied[1]}, so the folder mixes atlases. "
-            "Choose a folder with one, or set 'only' to a part of the wanted files' names."
-        )
-    n_regions = tied[0]
-    if not MIN_REGIONS <= n_regions <= MAX_REGIONS:
-        raise InputError(f"The files have {n_regions} regions; mvtc takes {MIN_REGIONS} to {MAX_REGIONS}.")
-    named = Counter(file.ids for file in files if file.ids and len(file.ids) == n_regions)
-    # Ids that only count the columns yield to an atlas's own.
-    ids = max(
-        named,
-        key=lambda ids: (not all(map(str.isdecimal, ids)) or max(map(int, ids)) > n_regions, named[ids]),
-        default=None,
-    )
-    return Layout(n_regions, ids, _are_fisher_z(files, reading), is_transposed)

@@ -1,114 +1,118 @@
 """A folder of scans joined with its phenotype table, subject by subject."""
 
-import re
 from pathlib import Path
 
-from mvtc.arrays import Floats
-from mvtc.atlases.atlas_files import read_atlas
-from mvtc.atlases.regions import identify_regions
+from mvtc.atlases.choice import chosen_regions
+from mvtc.cohort.atlas_of_cohort import atlas_files_of, atlas_of_layout
 from mvtc.cohort.cohort import Cohort, exclusion_table
+from mvtc.cohort.families import with_families
 from mvtc.cohort.layout import Layout, common_layout
-from mvtc.cohort.phenotypes import Phenotypes, find_phenotypes, read_phenotypes
-from mvtc.cohort.reading import DEFAULT_READING, Reading
-from mvtc.cohort.scans import combine, copies, is_matrix
-from mvtc.cohort.subject_files import assign_files
+from mvtc.cohort.likeness import likeness, linked_sets
+from mvtc.cohort.phenotype_search import find_phenotypes
+from mvtc.cohort.phenotypes import read_phenotypes
+from mvtc.cohort.reading import AS_IN_THE_RUN, DEFAULT_READING, YOUR_CHOICE, Decision, OpenQuestionError, Reading
+from mvtc.cohort.runs_and_sessions import Scans, distinct_scans
+from mvtc.cohort.scan_files import SubjectsFiles, read_subjects_files, scan_paths
+from mvtc.cohort.scans import combine
 from mvtc.errors import InputError
-from mvtc.formats.file_names import SCAN_COUNTERS
 from mvtc.formats.folders import cohort_folder, list_files
-from mvtc.formats.series import read_series, reader_for
-from mvtc.formats.series_file import SeriesFile, are_positions
 from mvtc.paths import full_path
 
 NO_SCAN = "Is in the phenotype table but has no file."
-# What fMRIPrep, XCP-D and DPARSF write beside the series.
-_COMPANIONS = re.compile(
-    r"confounds|_(motion|outliers|coverage|qc|design|reho|alff|events|scans|sessions|dseg)\.|stat-(coverage|reho|alff)"
-    r"|^(rp_|fd_|roi_orderkey|roi_centerofmass|headmotion)",
-    flags=re.IGNORECASE,
-)
 
 
-def is_scan_file(path: Path) -> bool:
-    return reader_for(path) is not None and not _COMPANIONS.search(path.name)
-
-
-def read_cohort(
-    folder: str | Path,
-    phenotypes: str | Path | None = None,
-    reading: Reading = DEFAULT_READING,
-    needs_diagnosis: bool = True,
-) -> Cohort:
+def read_cohort(folder: str | Path, phenotypes: str | Path | None = None, reading: Reading = DEFAULT_READING) -> Cohort:
     """Read every scan under `folder`. A subject with a bad file or row is excluded, with the reason."""
+    return _read(folder, phenotypes, reading, DEFAULT_READING, n_expected=None)
+
+
+def read_newcomers(
+    folder: str | Path, phenotypes: str | Path | None, reading: Reading, earlier: Reading, n_regions: int
+) -> Cohort:
+    """People without a diagnosis, for a run whose `earlier` reading settles what their files leave open."""
+    return _read(folder, phenotypes, reading, earlier, n_regions)
+
+
+def _read(
+    folder: str | Path, phenotypes: str | Path | None, reading: Reading, earlier: Reading, n_expected: int | None
+) -> Cohort:
     folder = cohort_folder(full_path(folder))
     files = list_files(folder)
-    paths = [
-        path
-        for path in files
-        if is_scan_file(path) and reading.only in str(path.relative_to(folder)) and path != reading.atlas
-    ]
-    if not paths:
-        wanted = f" with '{reading.only}' in its path" if reading.only else ""
-        raise InputError(f"{folder} holds no .1D, text, NumPy or MATLAB file{wanted}. Choose the folder of the series.")
+    others = [path for path in files if path != reading.atlas]
     if phenotypes:
-        table = read_phenotypes(full_path(phenotypes), reading, needs_diagnosis)
+        table = read_phenotypes(full_path(phenotypes), reading, n_expected is None, earlier)
     else:
-        table = find_phenotypes(folder, files, reading, needs_diagnosis)
-    return join(folder, [path for path in paths if path != table.path], table, reading)
+        table = find_phenotypes(folder, others, reading, n_expected is None, earlier)
+    is_as_earlier = any(earlier.only in str(path.relative_to(folder)) for path in others if path != table.path)
+    only = reading.only or (earlier.only if is_as_earlier else "")
+    found = read_subjects_files(folder, scan_paths(folder, others, table, only), files, table, bool(only))
+    reasons = dict(found.reasons)
+    _require_subjects(folder, len(found.files_of), reasons)
 
-
-def join(folder: Path, paths: list[Path], table: Phenotypes, reading: Reading) -> Cohort:
-    atlas = read_atlas(reading.atlas) if reading.atlas else None
-    paths_of, reasons = assign_files(folder, paths, table)
-    files_of = {}
-    for subject, owned in paths_of.items():
-        try:
-            files_of[subject] = [read_series(path) for path in owned]
-        except InputError as fault:
-            reasons[subject] = str(fault)
-    _require_subjects(folder, len(files_of), reasons)
-
-    everything = [file for files in files_of.values() for file in files]
-    layout = common_layout(everything, reading, None if atlas is None else len(atlas))
-    scans = {}
-    for subject, files in files_of.items():
-        try:
-            scans[subject] = subject_scan(folder, files, layout)
-        except InputError as fault:
-            reasons[subject] = str(fault)
+    atlas = chosen_regions(reading.atlas)
+    everything = [file for own in found.files_of.values() for file in own]
+    layout = common_layout(everything, reading, earlier, atlas, n_expected if atlas is None else len(atlas))
+    parts_of = _parts_of_scans(folder, found, layout, reasons)
+    scans = {subject: combine(list(parts.values())) for subject, parts in parts_of.items()}
     _require_subjects(folder, len(scans), reasons)
+
+    # Newcomers fall in no fold, so it does no harm if they are alike.
+    ids, alike = list(scans), likeness(list(scans.values()) if n_expected is None else [])
     # One scan under two ids would sit on both sides of a fold, and whose it is cannot be told.
-    ids = list(scans)
-    for subjects in ([ids[row] for row in rows] for rows in copies(list(scans.values()))):
-        reasons |= dict.fromkeys(subjects, f"Subjects {', '.join(subjects[:5])} have the same scan. Remove the copies.")
+    for subjects in ([ids[row] for row in rows] for rows in linked_sets(len(ids), alike.copies)):
+        reason = f"Subjects {', '.join(subjects[:5])} have the same scan, whole or in part. Remove the copies."
+        reasons |= dict.fromkeys(subjects, reason)
     included = sorted(set(scans) - set(reasons), key=lambda subject: (len(subject), subject))
     _require_subjects(folder, len(included), reasons)
-
     reasons |= {subject: NO_SCAN for subject in table.ids if subject not in scans and subject not in reasons}
+
+    paths_of = {subject: [file.path.relative_to(folder) for file in parts_of[subject]] for subject in included}
+    paths = [path for own in paths_of.values() for path in own]
+    atlas_files = atlas_files_of([folder / path for path in paths], files)
+    regions, about_atlas = atlas_of_layout(layout, reading.atlas, [folder.name / path for path in paths], atlas_files)
+    people = table.at_sessions(paths_of)
+    same_person = [(ids[first], ids[second]) for first, second in alike.same_person]
+    about_files = _about_files(paths_of, found, only, YOUR_CHOICE if reading.only else AS_IN_THE_RUN)
     return Cohort(
-        subjects=table.subjects.loc[included],
+        subjects=with_families(people.loc[included], [*table.kin, *same_person]),
         scans=tuple(scans[subject] for subject in included),
-        regions=identify_regions(layout.ids, layout.n_regions, atlas),
-        names_regions=layout.ids is not None and not are_positions(layout.ids),
+        regions=regions,
+        region_ids=layout.ids,
         excluded=exclusion_table(list(reasons.items()), dict(table.subjects["site"])),
+        reading=(*table.reading, about_files, *layout.decisions, about_atlas),
     )
 
 
-def subject_scan(folder: Path, files: list[SeriesFile], layout: Layout) -> Floats:
-    """One subject's files as one scan: series before matrices, each scan once, runs and sessions combined."""
-    fitting = list(filter(layout.fits, files)) or files
-    fitting = [file for file in fitting if not is_matrix(file.values)] or fitting
-    scans = [layout.arrange(file) for file in fitting]
-    sets_of_copies = copies(scans) if len(scans) > 1 else []
-    repeated = {row for rows in sets_of_copies for row in rows[1:]}
-    distinct = {
-        str(file.path.relative_to(folder)): scans[row] for row, file in enumerate(fitting) if row not in repeated
-    }
-    if len({re.sub(SCAN_COUNTERS, "", name, flags=re.IGNORECASE) for name in distinct}) > 1:
-        raise InputError(
-            f"Has different scans that are not marked as runs or sessions: {', '.join(distinct)}. "
-            "Keep one, or set 'only' to a part of the wanted files' names."
-        )
-    return combine(list(distinct.values()))
+def _parts_of_scans(folder: Path, found: SubjectsFiles, layout: Layout, reasons: dict[str, str]) -> dict[str, Scans]:
+    """Each usable subject's runs and sessions. What is open for most subjects is a question, not their fault."""
+    parts_of, questions = {}, {}
+    for subject, files in found.files_of.items():
+        try:
+            parts_of[subject] = distinct_scans(folder, files, layout)
+        except InputError as fault:
+            reasons[subject] = str(fault)
+            if isinstance(fault, OpenQuestionError):
+                questions[subject] = fault
+    if len(questions) > len(parts_of):
+        subject, question = next(iter(questions.items()))
+        raise OpenQuestionError(f"Subject {subject}: {question}", question.key, question.options)
+    return parts_of
+
+
+def _about_files(paths_of: dict[str, list[Path]], found: SubjectsFiles, only: str, whose: str) -> Decision:
+    paths = [path for own in paths_of.values() for path in own]
+    n_joined = sum(len(own) > 1 for own in paths_of.values())
+    n_spare = sum(len(found.files_of[subject]) - len(own) for subject, own in paths_of.items())
+    counted = [
+        (n_joined, "subjects' runs or sessions are joined"),
+        (found.n_outliers, "volumes that XCP-D marks as outliers are dropped"),
+        (found.n_motion_files, "of head motion are passed over"),
+        (n_spare, "copies, concatenations, matrices or files of other regions are passed over"),
+    ]
+    used = f"{len(paths)} like {paths[0]}" if len(set(paths)) > 1 else str(paths[0])
+    choice = "; ".join([used, *(f"{count} {words}" for count, words in counted if count)])
+    ground = f"'{only}' in their paths, {whose}" if only else "the subjects' ids"
+    return Decision(part="Files", choice=choice, ground=ground, answers={"only": only})
 
 
 def _require_subjects(folder: Path, n_usable: int, reasons: dict[str, str]) -> None:

@@ -6,7 +6,8 @@ import numpy as np
 
 from mvtc.arrays import Array, Floats
 
-_SIGNATURE_REGIONS, _SAME = 24, 2e-3
+MIN_VOLUMES = 20
+MIN_REGIONS, MAX_REGIONS = 5, 500
 
 
 def is_matrix(scan: Floats) -> bool:
@@ -23,7 +24,23 @@ def standardise(series: Floats) -> Floats:
     """Each region at mean 0 and variance 1; a flat region at 0."""
     centred = series - series.mean(axis=0)
     spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(series))
-    return np.asarray(centred / np.where(flat_regions(series), np.inf, spread))
+    return np.asarray(centred / np.where(np.ptp(series, axis=0) == 0, np.inf, spread))
+
+
+def correlations_of(scan: Floats) -> Floats:
+    if is_matrix(scan):
+        return scan
+    scores = standardise(scan)
+    matrix = scores.T @ scores / len(scan)
+    np.fill_diagonal(matrix, 1)
+    return np.asarray(matrix)
+
+
+def reordered(scan: Floats, regions: Sequence[int] | None) -> Floats:
+    """The scan of these regions, in this order. None keeps it as it is."""
+    if regions is None:
+        return scan
+    return scan[np.ix_(regions, regions)] if is_matrix(scan) else scan[:, regions]
 
 
 def combine(scans: Sequence[Floats]) -> Floats:
@@ -33,25 +50,3 @@ def combine(scans: Sequence[Floats]) -> Floats:
     return (
         np.asarray(np.mean(scans, axis=0)) if is_matrix(scans[0]) else np.vstack([standardise(scan) for scan in scans])
     )
-
-
-def signature(scan: Floats) -> Floats:
-    """Some of a scan's correlations: they stay the same in any file format, units or precision."""
-    flat = flat_regions(scan)
-    if is_matrix(scan):
-        return scan[:_SIGNATURE_REGIONS, :_SIGNATURE_REGIONS].ravel()
-    scores = standardise(scan[:, :_SIGNATURE_REGIONS])
-    return np.asarray(scores.T @ scores / len(scan) + np.diag(flat[:_SIGNATURE_REGIONS])).ravel()
-
-
-def copies(scans: Sequence[Floats]) -> list[list[int]]:
-    """Sets of scans that are the same but for rounding."""
-    signatures = np.array([signature(scan) for scan in scans])
-    sums = signatures.sum(axis=1)
-    order = np.argsort(sums)
-    reach = np.searchsorted(sums[order], sums[order] + _SAME * signatures.shape[1] / 4)
-    label = np.arange(len(scans))
-    for place, row in enumerate(order):
-        near = order[place + 1 : reach[place]]
-        label[near[np.abs(signatures[near] - signatures[row]).max(axis=1, initial=0) < _SAME]] = label[row]
-    return [np.flatnonzero(label == shared).tolist() for shared in np.flatnonzero(np.bincount(label) > 1)]

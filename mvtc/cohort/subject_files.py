@@ -16,9 +16,9 @@ def assign_files(folder: Path, paths: list[Path], table: Phenotypes) -> tuple[di
     finder = SubjectFinder(table.ids)
     paths_of: defaultdict[str, list[Path]] = defaultdict(list)
     reasons = {}
-    for path in paths:
-        relative = path.relative_to(folder)
-        if (subject := finder.find(relative)) is None:
+    relatives = [path.relative_to(folder) for path in paths]
+    for path, relative, subject in zip(paths, relatives, finder.find_all(relatives), strict=True):
+        if subject is None:
             if path.suffix.lower() not in TEXT_SUFFIXES:
                 reasons[str(relative)] = f"{path.name} does not name exactly one subject in its path. Rename it."
         elif objection := table.objection(subject):

@@ -2,18 +2,25 @@
 
 import pandas as pd
 
-from mvtc.cohort.cohort import Cohort
+from mvtc.cohort.cohort import Cohort, Roster
 from mvtc.cohort.diagnosis_and_sex import ASD
+from mvtc.cohort.families import families_in
+from mvtc.cohort.label_leaks import CAUTION
 from mvtc.cohort.loading import NO_SCAN
 from mvtc.cohort.scans import flat_regions, is_matrix
+from mvtc.cohort.strangeness import unlike_sites, unlike_subjects
+from mvtc.words import first_few
 
 _SHORT_VOLUMES, _HIGH_MOTION_MM, _LOPSIDED = 100, 0.5, 0.75
 
 
 def flags(cohort: Cohort) -> pd.DataFrame:
     """Subjects who are included but deserve a look: subject, flag, detail."""
-    rows = []
-    for (subject, motion), scan in zip(cohort.subjects["motion"].items(), cohort.scans, strict=True):
+    rows = [(subject, "Connectome unlike the cohort's", detail) for subject, detail in unlike_subjects(cohort).items()]
+    for members in families_in(cohort.subjects):
+        detail = f"{', '.join(members[:5])} are relatives or seem one person, and stay in one fold."
+        rows += [(subject, "Related to another subject", detail) for subject in members]
+    for subject, motion, scan in zip(cohort.subjects.index, cohort.subjects["motion"], cohort.scans, strict=True):
         flat = flat_regions(scan)
         if flat.any():
             rows.append((subject, "Flat or missing regions", ", ".join(cohort.regions["label"][flat])))
@@ -36,16 +43,29 @@ def imbalances(cohort: Cohort) -> list[str]:
     ]
 
 
+def cohort_cautions(cohort: Roster) -> list[str]:
+    """Signs that the input was not what it seemed, which any result of it must carry."""
+    notes = [f"{decision.choice}." for decision in cohort.reading if decision.part == CAUTION]
+    if isinstance(cohort, Cohort):
+        notes += unlike_sites(cohort)
+        if odd := list(unlike_subjects(cohort)):
+            names = first_few(odd)
+            notes.append(f"These subjects' connectomes are unlike the cohort's: {names}. Check their files.")
+    return notes
+
+
 def describe(cohort: Cohort) -> str:
-    """The cohort's counts, flags and exclusions as plain text."""
+    """The cohort's reading, counts, flags and exclusions as plain text."""
     lines = [
         f"{len(cohort.subjects)} subjects, {len(cohort.regions)} regions",
+        "",
+        *map(str, cohort.reading),
         "",
         cohort.counts().to_string(index=False),
     ]
     for flag, flagged in flags(cohort).groupby("flag"):
         lines += ["", f"{flag} ({len(flagged)}, included): {', '.join(flagged['subject'])}"]
-    if notes := imbalances(cohort):
+    if notes := unlike_sites(cohort) + imbalances(cohort):
         lines += ["", *notes]
     has_no_scan = cohort.excluded["reason"] == NO_SCAN
     lines += ["", f"Excluded: {len(cohort.excluded)}"]

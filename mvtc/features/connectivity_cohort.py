@@ -1,5 +1,6 @@
 """A cohort with its connectivity views, each computed once."""
 
+from dataclasses import fields
 from functools import cached_property
 from typing import Self
 
@@ -17,7 +18,7 @@ class ConnectivityCohort(Cohort):
 
     @classmethod
     def of(cls, cohort: Cohort) -> Self:
-        return cls(**vars(cohort))
+        return cls(**{field.name: getattr(cohort, field.name) for field in fields(cohort)})
 
     def view(self, name: str) -> Floats:
         """The view "fc" or "hofc", (n_subjects, n_edges)."""

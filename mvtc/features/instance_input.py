@@ -2,25 +2,29 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
-from mvtc.atlases.atlas_files import read_atlas
 from mvtc.cohort import Cohort, read_cohort
+from mvtc.cohort.families import families_in, with_families
 from mvtc.cohort.instance_arrays import array_instances
 from mvtc.cohort.instance_maps import map_instances
 from mvtc.cohort.instance_tables import table_instances
 from mvtc.cohort.instances import InstanceCohort, Space, assemble, held
-from mvtc.cohort.phenotypes import TABLE_SUFFIXES, Phenotypes, find_phenotypes, read_phenotypes
-from mvtc.cohort.reading import DEFAULT_READING, Reading
+from mvtc.cohort.phenotype_search import TABLE_SUFFIXES, find_phenotypes
+from mvtc.cohort.phenotypes import Phenotypes, read_phenotypes
+from mvtc.cohort.reading import DEFAULT_READING, OpenQuestionError, Reading
 from mvtc.errors import IdleKeyError, InputError
 from mvtc.features.connectomes import Connectomes
 from mvtc.formats.array_files import ARRAY_SUFFIXES
 from mvtc.formats.file_names import SubjectFinder
 from mvtc.formats.folders import cohort_folder, list_files
 from mvtc.formats.nifti import is_image
+
+_FEATURE_SUFFIXES = (*TABLE_SUFFIXES, ".txt")
+_OF_SERIES = ("only", "orientation", "matrices", "region_columns")
 
 
 def load_instances(
@@ -39,22 +43,32 @@ def _load(paths: Sequence[Path], phenotypes: Path | None, reading: Reading) -> I
     paths = list(map(cohort_folder, paths))
     table = read_phenotypes(phenotypes, reading) if phenotypes else None
     if len(paths) == 1 and paths[0].suffix.lower() in ARRAY_SUFFIXES:
-        _refuse_idle(reading, "an array file", "only", "orientation", "matrices")
-        return array_instances(paths[0], table, read_atlas(reading.atlas) if reading.atlas else None)
+        _refuse_idle(reading, "an array file", *_OF_SERIES, "not_features")
+        return _described_by(table, array_instances(paths[0], table, reading.atlas))
     table = table or _table_near(paths[0], reading)
     if len(paths) == 1 and paths[0].is_dir():
         paths = _parts(paths[0], table)
     stems = [path.name if path.is_dir() else path.stem for path in paths]
     named = dict(zip(stems if len(set(stems)) == len(stems) else map(str, paths), paths, strict=True))
-    if all(path.is_file() and path.suffix.lower() in TABLE_SUFFIXES for path in paths):
-        _refuse_idle(reading, "tables", "atlas", "only", "orientation", "matrices")
-        return table_instances(named, table)
+    if all(path.is_file() and path.suffix.lower() in _FEATURE_SUFFIXES for path in paths):
+        _refuse_idle(reading, "tables", *_OF_SERIES, "atlas")
+        return _described_by(table, table_instances(named, table, reading))
+    if stats := [path for path in paths if path.suffix == ".stats"]:
+        raise InputError(f"{stats[0].name} is one subject's. Gather them with aparcstats2table or asegstats2table.")
     if not all(path.is_dir() for path in paths):
         raise InputError("The instances must be all tables, all folders, or one .npz, .npy or .mat file.")
+    _refuse_idle(reading, "folders", "not_features")
     if any(map(is_image, list_files(paths[0]))):
-        _refuse_idle(reading, "maps", "atlas", "only", "orientation", "matrices")
-        return map_instances(named, table)
+        _refuse_idle(reading, "maps", *_OF_SERIES, "atlas")
+        return _described_by(table, map_instances(named, table))
     return series_instances({name: read_cohort(folder, table.path, reading) for name, folder in named.items()})
+
+
+def _described_by(table: Phenotypes | None, cohort: InstanceCohort) -> InstanceCohort:
+    """With what the phenotype table adds: its reading, and its families."""
+    if table is None:
+        return cohort
+    return replace(cohort, subjects=with_families(cohort.subjects, table.kin), reading=table.reading + cohort.reading)
 
 
 def _refuse_idle(reading: Reading, kind: str, *keys: str) -> None:
@@ -65,10 +79,14 @@ def _refuse_idle(reading: Reading, kind: str, *keys: str) -> None:
 
 def _table_near(path: Path, reading: Reading) -> Phenotypes:
     """The phenotype table directly in the folder given, or beside it."""
+    faults = []
     for folder in filter(Path.is_dir, (path, path.parent)):
-        with suppress(InputError):
+        try:
             return find_phenotypes(folder, sorted(filter(Path.is_file, folder.iterdir())), reading)
-    raise InputError(f"No single phenotype table lies in or beside {path}. Name the table.")
+        except InputError as fault:
+            faults.append(fault)
+    questions = (fault for fault in faults if isinstance(fault, OpenQuestionError))
+    raise next(questions, InputError(f"No single phenotype table lies in or beside {path}. Name the table."))
 
 
 def _parts(folder: Path, phenotypes: Phenotypes) -> list[Path]:
@@ -85,6 +103,7 @@ def _parts(folder: Path, phenotypes: Phenotypes) -> list[Path]:
     if sum(map(len, subfolders.values())) > 1.5 * len(everyone):
         return sorted(subfolders, key=_natural_order)
     tables = [path for path in files if path.parent == folder and path.suffix.lower() in TABLE_SUFFIXES]
+    tables = tables or [path for path in files if path.parent == folder and path.suffix.lower() == ".txt"]
     return sorted(tables, key=_natural_order) if tables and len(everyone) < 10 else [folder]
 
 
@@ -103,5 +122,9 @@ def series_instances(cohorts: Mapping[str, Cohort]) -> InstanceCohort:
         by_name[name] = dict(zip(cohort.subjects.index, map(held, Connectomes.of(cohort.scans).fc), strict=True))
         reasons |= dict(zip(cohort.excluded["subject"], cohort.excluded["reason"], strict=True))
     subjects = pd.concat(cohort.subjects for cohort in cohorts.values())
-    subjects = subjects[~subjects.index.duplicated()]
-    return assemble(subjects, by_name, Space("edges", first.regions), reasons, first.synthetic)
+    subjects = subjects[~subjects.index.duplicated()].drop(columns="family", errors="ignore")
+    subjects = with_families(
+        subjects, [members for cohort in cohorts.values() for members in families_in(cohort.subjects)]
+    )
+    joined = assemble(subjects, by_name, Space("edges", first.regions), reasons, first.synthetic)
+    return replace(joined, reading=first.reading)

@@ -1,6 +1,6 @@
 """Instances in the smallest form that BS-SDL and the SVMs can work from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -22,13 +22,15 @@ class Instances:
     """One row of `values` for each instance that is `present`, (n_subjects, n_instances), subject by subject.
 
     A row holds the instance's features or, where `is_wide` since those outnumber the instances, its inner products
-    with all instances. Neither is learned: a training set uses its own rows and columns only.
+    with all instances. Neither is learned: a training set uses its own rows and columns only. Features that
+    `mix_units` are always held as they are, and a training set works on `on_one_scale`.
     """
 
     values: Floats
     present: Array
     names: Array
     is_wide: Array
+    mix_units: Array = field(default_factory=lambda: np.array(False))
 
     @classmethod
     def of(
@@ -37,8 +39,9 @@ class Instances:
         """Wide data passes through a temporary file in `scratch`, so memory does not grow with the features."""
         present, names = cohort.present, np.array(cohort.names)
         n_rows, n_features = int(present.sum()), len(next(cohort.features()))
-        if n_features <= n_rows:
-            return cls(np.array(list(cohort.features()), dtype=np.float64), present, names, np.array(False))
+        if n_features <= n_rows or cohort.mixes_units:
+            values = np.array(list(cohort.features()), dtype=np.float64)
+            return cls(values, present, names, np.array(False), np.array(cohort.mixes_units))
         if n_rows > MAX_WIDE_INSTANCES:
             raise InputError(f"There are {n_rows:,} instances in all; mvtc takes up to {MAX_WIDE_INSTANCES:,}.")
         gram, width = np.zeros((n_rows, n_rows)), max(CHUNK_BYTES // (8 * n_rows), 1)
@@ -54,6 +57,20 @@ class Instances:
                 gram += chunk @ chunk.T
                 on_progress((1 + start / n_features) / 2)
         return cls(gram, present, names, np.array(True))
+
+    def scaled(self, training_rows: Ints) -> Floats:
+        """Each feature at mean 0 and variance 1 in these rows. One that is constant there becomes 0."""
+        known = self.values[training_rows]
+        return np.asarray(
+            (self.values - known.mean(axis=0)) / np.where(np.ptp(known, axis=0) > 0, known.std(axis=0), np.inf)
+        )
+
+    def on_one_scale(self, training_rows: Ints) -> "Instances":
+        if not self.mix_units:
+            return self
+        scaled = self.scaled(training_rows)
+        is_wide = scaled.shape[1] > len(scaled)
+        return Instances(scaled @ scaled.T if is_wide else scaled, self.present, self.names, np.array(is_wide))
 
     def rows_of(self, subjects: Ints) -> Ints:
         """The rows of these subjects' instances, subject by subject."""

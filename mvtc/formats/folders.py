@@ -12,6 +12,8 @@ MAX_FOLDER_ENTRIES = 100_000
 RUN_MARKER = "run.json"
 # Where a run that prepares images puts the cohort that it makes.
 PREPARED = "cohort"
+# In it, the regions of the atlas that its series were extracted with.
+PREPARED_REGIONS = "extracted_regions.csv"
 _SYSTEM_FOLDERS = (".", "__MACOSX", "lost+found", "System Volume Information", "$RECYCLE.BIN")
 
 

@@ -9,12 +9,14 @@ import numpy as np
 
 from mvtc.arrays import Floats
 from mvtc.errors import InputError
+from mvtc.formats.cifti import CIFTI_ENDINGS
 
 MAX_VOXELS = {3: 100_000_000, 4: 2_000_000_000}
 
 
 def is_image(path: Path) -> bool:
-    return path.name.lower().endswith((".nii", ".nii.gz"))
+    name = path.name.lower()
+    return name.endswith((".nii", ".nii.gz")) and not name.endswith(CIFTI_ENDINGS)
 
 
 def open_image(path: Path, n_dimensions: int = 3) -> Any:
@@ -27,6 +29,8 @@ def open_image(path: Path, n_dimensions: int = 3) -> Any:
         raise InputError(f"{path} cannot be opened. Check the path, and that you may read it.")
     try:
         image, limit = nibabel.load(path), MAX_VOXELS[n_dimensions]
+        if not hasattr(image, "affine"):
+            raise InputError(f"{path.name} is a CIFTI file, not a volume. Give a NIfTI image in MNI space.")
         if (np.prod(image.shape[3:]) > 1) != (n_dimensions == 4) or np.prod(image.shape, dtype=float) > limit:
             raise InputError(
                 f"{path.name} has shape {image.shape}; expected a {n_dimensions}-D image of up to {limit:,} values."

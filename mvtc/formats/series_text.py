@@ -3,6 +3,8 @@
 import csv
 import re
 import unicodedata
+from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -10,14 +12,16 @@ import pyarrow.compute as arrow
 
 from mvtc.arrays import Floats
 from mvtc.errors import InputError
-from mvtc.formats.series_file import SeriesFile, positions
+from mvtc.formats.region_ids import positions
+from mvtc.formats.series_file import SeriesFile
 from mvtc.formats.tables import is_missing
 from mvtc.formats.text import read_text
 
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?|[-+]?inf|nan", re.IGNORECASE)
+_DECIMAL = re.compile(r"-?\d+\.0*[1-9]\d*([eE]-\d+)?")
 # A spreadsheet's error values also start with #.
 _COMMENT = re.compile(r"#(?!N/A|DIV|VAL|NUM|REF)")
-_VOLUME_NAME = re.compile(r"(t|time|vol|volume)?[\W_]?[-+\d.e]+", re.IGNORECASE)
+_NOT_A_REGION = re.compile(r"global[ _]?signal|csf|white[ _]?matter|wm|subject(_id)?|participant_id", re.IGNORECASE)
 _INDEX_HEADERS = {
     "",
     "node",
@@ -47,9 +51,10 @@ def read_text_series(path: Path) -> SeriesFile:
             return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))]
         return [cell.strip(' "') for cell in line.split(separator)]
 
-    width = len(_trimmed(cells(typical)))
+    typical_cells = _trimmed(cells(typical))
+    width, has_decimals = len(typical_cells), not all(map(_is_whole, typical_cells[1:]))
     n_headers = 0
-    while n_headers < len(lines) and _is_header(_trimmed(cells(lines[n_headers][1])), _trimmed(cells(typical))):
+    while n_headers < len(lines) and _is_header(_trimmed(cells(lines[n_headers][1])), width, has_decimals):
         n_headers += 1
     headers = [_trimmed(cells(line)) for _, line in lines[:n_headers]]
     body = [(number, line) for number, line in lines[n_headers:] if not _COMMENT.match(line)]
@@ -80,20 +85,31 @@ def _is_value(cell: str) -> bool:
     return bool(_NUMBER.fullmatch(cell)) or is_missing(cell)
 
 
+def _is_label(cell: str) -> bool:
+    """A measurement with its unit is neither a label nor a value."""
+    return not _is_value(cell) and not re.match(r"[-+]?\d*[.,]\d+ *[^\d\W]+$", cell)
+
+
 def _is_whole(cell: str) -> bool:
     return bool(re.fullmatch(r"-?\d+([.,]0*)?", cell))
 
 
-def _is_header(cells: list[str], typical: list[str]) -> bool:
+def _is_header(cells: list[str], width: int, has_decimals: bool) -> bool:
+    if _COMMENT.match(cells[0]):
+        return True
+    if all(map(_DECIMAL.fullmatch, cells)):
+        return False
     filled = [cell for cell in cells if not is_missing(cell)]
+    if len(cells) > 2 and all(cell and is_missing(cell) for cell in cells[1:]):
+        return False
     n_numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in filled)
-    if _COMMENT.match(cells[0]) or n_numbers < len(filled) / 2:
+    if n_numbers < len(filled) / 2:
         return True
     # Whole numbers that all differ are ids if they count up, or if the scan itself has decimals.
-    ids = [cell for cell in filled if cell.casefold() not in _INDEX_HEADERS]
-    if len(ids) < max(len(typical) / 2, 2) or len(set(ids)) < len(ids) or not all(map(_is_whole, ids)):
+    ids = [cell for cell in filled if cell.casefold() not in _INDEX_HEADERS and not _NOT_A_REGION.fullmatch(cell)]
+    if len(ids) < max(width / 2, 2) or len(set(ids)) < len(ids) or not all(map(_is_whole, ids)):
         return False
-    return ids in (positions(len(ids)), ["0", *positions(len(ids) - 1)]) or not all(map(_is_whole, typical[1:]))
+    return ids in (positions(len(ids)), ["0", *positions(len(ids) - 1)]) or has_decimals
 
 
 def _plain_numbers(lines: list[str], separator: str | None) -> Floats:
@@ -108,7 +124,7 @@ def _plain_numbers(lines: list[str], separator: str | None) -> Floats:
 def _careful_numbers(path: Path, rows: list[tuple[int, list[str]]], width: int) -> tuple[Floats, list[str]]:
     """Numbers with decimal commas, quotes or missing marks, and the words in front of each row, if all have some."""
     n_labels = 0
-    while n_labels < 2 and all(len(cells) > n_labels and not _is_value(cells[n_labels]) for _, cells in rows):
+    while n_labels < 2 and all(len(cells) > n_labels and _is_label(cells[n_labels]) for _, cells in rows):
         n_labels += 1
     values = np.empty((len(rows), max(width - n_labels, 0)))
     for row, (number, cells) in enumerate(rows):
@@ -122,25 +138,56 @@ def _careful_numbers(path: Path, rows: list[tuple[int, list[str]]], width: int) 
     return values, [cells[0] for _, cells in rows] if n_labels == 1 else []
 
 
+def _counts(line: Floats) -> bool:
+    """Whether the numbers rise in equal steps, as no signal does."""
+    steps = np.diff(line)
+    return len(line) > 2 and bool(steps[0] > 0 and np.abs(steps - steps[0]).max() <= 0.01 * steps[0])
+
+
+def _is_index(values: Floats, title: str | None) -> bool:
+    """Whether the first column numbers the rows: by its title, by counting, or by being the only whole numbers."""
+    if len(values) < 3 or values.shape[1] < 3:
+        return False
+    first, second = values[:, 0], values[:, 1]
+    are_ids = len(set(first)) == len(first) and (first % 1 == 0).all() and (second % 1 > 0).any()
+    is_titled = title in _INDEX_HEADERS and ((np.diff(first) > 0).all() or (first % 1 == 0).all())
+    return bool(is_titled or _counts(first) or are_ids)
+
+
 def _named(path: Path, values: Floats, labels: list[str], headers: list[list[str]]) -> SeriesFile:
-    """Take the regions' ids from the last header that fits, and drop a first column that only counts the rows."""
-    if not labels and len(values) > 2 and values.shape[1] > 2:
-        steps, header = np.diff(values[:, 0]), headers[-1] if headers else []
-        is_counter = steps[0] > 0 and np.allclose(steps, steps[0], rtol=1e-6, atol=0)
-        if is_counter or (len(header) == values.shape[1] and header[0].casefold() in _INDEX_HEADERS):
-            labels, values = [f"{number:g}" for number in values[:, 0]], values[:, 1:]
-    # Rows that each have their own name are regions, unless the names only number the volumes.
-    is_named = len(set(labels)) == len(values) and not _VOLUME_NAME.fullmatch(labels[0])
-    if is_named and len(values) != values.shape[1]:
-        values, headers = values.T, [labels]
-    width = values.shape[1]
+    """Split off what only names or numbers the rows and columns."""
+    titles = headers[-1][1:] if headers and labels else next(reversed(headers), [])
+    with np.errstate(invalid="ignore"):
+        has_index = _is_index(values, titles[0].casefold() if len(titles) == values.shape[1] else None)
+    if has_index:
+        labels = labels if len(set(labels)) == len(values) else [f"{number:.10g}" for number in values[:, 0]]
+        values = values[:, 1:]
+    if not headers and _counts(values[0]):
+        values, labels = values[1:], labels[1:]
+    if labels and labels[-1].casefold() == "total":
+        values, labels = values[:-1], labels[:-1]
+    row_ids = tuple(labels) if len(set(labels)) == len(values) else None
+    ids = _column_ids(path, headers, values.shape[1], bool(labels))
+    is_region = np.array([not _NOT_A_REGION.fullmatch(region) for region in ids or [""] * values.shape[1]], dtype=bool)
+    is_region[-1:] &= not _counts(values[:, -1:].ravel())
+    if is_region.all() or (ids and ids == row_ids):
+        return SeriesFile(path, values, ids, row_ids)
+    return SeriesFile(path, values[:, is_region], ids and tuple(compress(ids, is_region)), row_ids)
+
+
+@lru_cache(maxsize=64)
+def _bare_ids(header: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(re.sub(r"^#?\s*((NZ)?Mean_)?|(?<=\d)[.,]0*$", "", cell) for cell in header if cell != "#")
+
+
+def _column_ids(path: Path, headers: list[list[str]], width: int, has_labels: bool) -> tuple[str, ...] | None:
+    """From the last header that fits."""
     for header in reversed(headers):
-        ids = [re.sub(r"^#?\s*(Mean_)?|(?<=\d)[.,]0*$", "", cell) for cell in header if cell != "#"]
-        if width <= len(ids) <= width + 2 and (len(ids) == width or ids[0].casefold() in _INDEX_HEADERS or labels):
+        ids = _bare_ids(tuple(header))
+        if width <= len(ids) <= width + 2 and (len(ids) == width or ids[0].casefold() in _INDEX_HEADERS or has_labels):
             if len(set(ids[-width:])) != width:
                 raise InputError(f"{path.name} names a region twice in its header. Give each column its own id.")
-            from_zero = ids[-width:] == [str(number) for number in range(width)]
-            return SeriesFile(path, values, None if from_zero else tuple(ids[-width:]))
+            return ids[-width:]
         if len(ids) > max(width / 2, 2) and all(region.isdecimal() for region in ids[1:]):
             raise InputError(f"{path.name} has {len(ids)} ids in its header but {width} columns. Export it again.")
-    return SeriesFile(path, values)
+    return None

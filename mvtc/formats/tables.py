@@ -7,8 +7,10 @@ import re
 import unicodedata
 import zipfile
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from mvtc.errors import InputError
 from mvtc.formats.text import MAX_FILE_BYTES, read_bytes, read_text
@@ -24,12 +26,14 @@ def column_key(header: str) -> str:
     return re.sub(r"[\W_]+", "", header.casefold())
 
 
-def read_grid(path: Path, fills: Callable[[list[str]], bool] = lambda keys: True) -> list[list[str]]:
-    """The cells of a CSV, TSV or Excel file's first sheet, trimmed, without empty rows.
+def read_grid(
+    path: Path, fills: Callable[[list[str]], bool] = lambda keys: True, sheet: str | None = None
+) -> list[list[str]]:
+    """The cells of delimited text or of a workbook's sheet, by default the first: trimmed, without empty rows.
 
     A cell merged downwards is repeated in each of its rows, if the keys at the top of its column satisfy `fills`.
     """
-    rows = _sheet(path, fills) if path.suffix.lower() in EXCEL_SUFFIXES else _delimited(path)
+    rows = _sheet(path, fills, sheet) if path.suffix.lower() in EXCEL_SUFFIXES else _delimited(path)
     # NFKC turns full-width digits and letters, and odd spaces, into plain ones.
     trimmed = ([" ".join(unicodedata.normalize("NFKC", cell).split()) for cell in row] for row in rows)
     return [row for row in trimmed if any(row)]
@@ -44,7 +48,10 @@ def _delimited(path: Path) -> list[list[str]]:
         widths = Counter(line.count(separator) for line in map(_unquoted, start) if separator in line)
         return max(widths.values(), default=0), separator != ","
 
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=max(SEPARATORS, key=evenness), skipinitialspace=True)
+    separator = max(SEPARATORS, key=evenness)
+    reader = csv.reader(
+        io.StringIO(text, newline=None), delimiter=separator if evenness(separator)[0] else " ", skipinitialspace=True
+    )
     try:
         return list(reader)
     except csv.Error as error:
@@ -55,7 +62,8 @@ def _unquoted(line: str) -> str:
     return re.sub(r'"[^"]*"', "", line)
 
 
-def _sheet(path: Path, fills: Callable[[list[str]], bool]) -> list[list[str]]:
+@contextmanager
+def _workbook(path: Path) -> Iterator[Any]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     content = io.BytesIO(read_bytes(path))
@@ -63,11 +71,24 @@ def _sheet(path: Path, fills: Callable[[list[str]], bool]) -> list[list[str]]:
         if zipfile.is_zipfile(content) and sum(m.file_size for m in zipfile.ZipFile(content).filelist) > MAX_FILE_BYTES:
             raise InputError(f"{path.name} unpacks to more than the limit of {MAX_FILE_BYTES // 10**6} MB.")
         content.seek(0)
-        # The library cannot read the merged cells of OpenDocument sheets.
-        has_merges = path.suffix.lower() != ".ods"
-        sheet = CalamineWorkbook.from_filelike(content).get_sheet_by_index(0, load_merged_cells=has_merges)
+        yield CalamineWorkbook.from_filelike(content)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{path.name} is not a whole Excel workbook. Save it again, or as CSV.") from error
+
+
+def sheet_names(path: Path) -> list[str]:
+    """Empty for a text file."""
+    if path.suffix.lower() not in EXCEL_SUFFIXES:
+        return []
+    with _workbook(path) as book:
+        return list(book.sheet_names)
+
+
+def _sheet(path: Path, fills: Callable[[list[str]], bool], name: str | None) -> list[list[str]]:
+    # The library cannot read the merged cells of OpenDocument sheets.
+    has_merges = path.suffix.lower() != ".ods"
+    with _workbook(path) as book:
+        sheet = book.get_sheet_by_index(book.sheet_names.index(name) if name else 0, load_merged_cells=has_merges)
     rows = [[str(v).removesuffix(".0") if isinstance(v, float) else str(v) for v in row] for row in sheet.to_python()]
     first_row, first_column = sheet.start or (0, 0)
     merges: defaultdict[int, list[slice]] = defaultdict(list)

@@ -12,9 +12,11 @@ from nibabel.affines import apply_affine
 from scipy.ndimage import center_of_mass
 
 from mvtc.arrays import Array, Floats
+from mvtc.atlases.choice import chosen_voxels, has_voxels
+from mvtc.cohort.orientation import is_transposed_by_names
 from mvtc.cohort.scans import is_matrix
 from mvtc.errors import InputError
-from mvtc.formats.nifti import is_image, open_image, read_volume
+from mvtc.formats.nifti import is_image, open_image
 from mvtc.formats.series import read_series
 from mvtc.formats.text import read_text
 from mvtc.images.motion import Motion, scrubbed
@@ -40,22 +42,23 @@ class Extracted:
     pictures: dict[str, Floats] = field(default_factory=dict)
 
 
-def extract(path: Path, motion: Motion | None, atlas: Path | None, options: FunctionalOptions) -> Extracted:
+def extract(path: Path, motion: Motion | None, atlas: str | Path | None, options: FunctionalOptions) -> Extracted:
     image = open_image(path, n_dimensions=4) if is_image(path) else None
     seconds = _repetition_time(path, image, options)
     pictures: dict[str, Floats] = {}
     if image is None:
         file = read_series(path)
-        series, ids = file.values, file.ids
-        if is_matrix(series):
+        if is_matrix(file.values):
             raise InputError(f"{path.name} is a ready matrix, which cannot be scrubbed. Give the series.")
-        n_volumes = len(motion.displacement) if motion else len(series)
-        if ids is None and len(series) != n_volumes and series.shape[1] == n_volumes:
-            series = series.T
-    elif atlas and is_image(atlas):
+        n_volumes = len(motion.displacement) if motion else None
+        has_volumes_across = file.values.shape[1] == n_volumes and len(file.values) != n_volumes
+        if is_transposed_by_names(file) or has_volumes_across:
+            file = file.transposed()
+        series, ids = file.values, file.ids
+    elif atlas and has_voxels(atlas):
         series, ids, pictures = _region_means(path, image, atlas)
     else:
-        raise InputError(f"{path.name} is an image, so it needs an atlas that is a label image. Give one.")
+        raise InputError(f"{path.name} is an image, so it needs a built-in atlas or a label image. Give one.")
     if motion and len(motion.displacement) != len(series):
         raise InputError(
             f"{path.name} has {len(series)} volumes but its motion file {len(motion.displacement)}. Make them match."
@@ -118,12 +121,12 @@ def _repetition_time(path: Path, image: Any, options: FunctionalOptions) -> floa
     return float(seconds)
 
 
-def _region_means(path: Path, image: Any, atlas: Path) -> tuple[Floats, tuple[str, ...], dict[str, Floats]]:
+def _region_means(path: Path, image: Any, atlas: str | Path) -> tuple[Floats, tuple[str, ...], dict[str, Floats]]:
     import nibabel
     from nilearn.image import resample_to_img
     from nilearn.regions import img_to_signals_labels
 
-    data, (labels, affine) = image.get_fdata(dtype=np.float32), read_volume(atlas)
+    data, (labels, affine) = image.get_fdata(dtype=np.float32), chosen_voxels(atlas)
     np.nan_to_num(data, copy=False, posinf=0, neginf=0)
     strength = np.sqrt(np.einsum("xyzt,xyzt->xyz", data, data))
     # An image is either masked already, or dark outside the head.

@@ -113,7 +113,7 @@ class ConnectivityResults(ValidationResults, of=ConnectivitySettings):
 
     @property
     def warnings(self) -> list[str]:
-        return list(self._warnings)
+        return super().warnings + self._warnings
 
     @cached_property
     def _warnings(self) -> list[str]:

@@ -30,6 +30,5 @@ class DictionaryResults(ValidationResults, of=DictionarySettings):
     @property
     def warnings(self) -> list[str]:
         n_missing = len(self._job.missing())
-        if n_missing:
-            return [f"{n_missing} instances were missing or unusable. Their subjects take part with the rest."]
-        return []
+        missing = f"{n_missing} instances were missing or unusable. Their subjects take part with the rest."
+        return [*super().warnings, missing] if n_missing else super().warnings

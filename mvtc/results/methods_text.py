@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from mvtc.cohort.diagnosis_and_sex import ASD
+from mvtc.cohort.families import families_in
 from mvtc.results.connectivity import ConnectivityResults
 from mvtc.study.methods import all_methods
 from mvtc.words import listed
@@ -41,6 +42,8 @@ def _validation(results: ConnectivityResults) -> Iterator[str]:
         repeated = f", repeated {settings.n_repeats} times" if settings.n_repeats > 1 else ""
         yield f"We compared {compared} by tenfold cross-validation, stratified by group and diagnosis{repeated}."
     yield "Settings were chosen by AUC in five inner folds." if settings.n_inner_folds else "Settings were fixed."
+    if families_in(results.subjects):
+        yield "Scans of one person, and of relatives, were kept in one fold."
     yield "Everything learned from data was fitted on each fold's training subjects only."
     yield from filter(None, (method.account(settings, len(results.groups)) for method in methods))
     if settings.permutations:

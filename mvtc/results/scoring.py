@@ -1,24 +1,16 @@
 """One person's score from a saved run, and what it rests on."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from mvtc.arrays import Floats
-from mvtc.cohort import SEX_NAMES, read_cohort
-from mvtc.cohort.layout import common_layout
-from mvtc.cohort.loading import NO_SCAN
-from mvtc.cohort.reading import Reading
-from mvtc.cohort.scans import is_matrix
+from mvtc.cohort import SEX_NAMES, Cohort
 from mvtc.errors import InputError
 from mvtc.features import Connectomes
 from mvtc.features.sources import SeriesSource
-from mvtc.formats.series import read_series
-from mvtc.formats.series_file import are_positions
 from mvtc.results.connections import with_regions
 from mvtc.results.connectivity import ConnectivityResults
 from mvtc.study.fold_features import task_shares
@@ -148,38 +140,12 @@ def score_people(results: ConnectivityResults, method: str, people: pd.DataFrame
     return Scored(results, method, training, results.stored.refit, sample)
 
 
-def _in_runs_order(results: ConnectivityResults, scan: Floats, ids: Sequence[str] | None, origin: str) -> Floats:
-    """The scan with its regions in the run's order. Another atlas is refused."""
-    regions = results.regions
-    if scan.shape[1] == len(regions):
-        if ids is None or are_positions(ids):
-            return scan
-        for key in ("id", "label"):
-            if set(ids) == set(regions[key]):
-                order = [ids.index(region) for region in regions[key]]
-                return scan[np.ix_(order, order)] if is_matrix(scan) else scan[:, order]
-    found = f"{scan.shape[1]} regions" if scan.shape[1] != len(regions) else "other regions"
-    raise InputError(f"{origin} has {found}, but the model was trained on an atlas of {len(regions)}. Use that atlas.")
-
-
-def read_scan(results: ConnectivityResults, path: Path) -> Floats:
-    file = read_series(path)
-    layout = common_layout([file], Reading(matrices=results.settings.source.reading.matrices), len(results.regions))
-    return _in_runs_order(results, layout.arrange(file), file.ids, path.name)
-
-
-def score_folder(
-    results: ConnectivityResults, folder: Path, phenotypes: Path | None = None, method: str | None = None
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Scores for a folder of new people, and who could not be scored."""
+def score_cohort(results: ConnectivityResults, cohort: Cohort, method: str | None = None) -> pd.DataFrame:
+    """Scores for new people, whose regions are in the run's order."""
     method = method or results.settings.methods[0]
     if method not in results.settings.methods:
         raise InputError(f"The run has no method '{method}'. Choose from {', '.join(results.settings.methods)}.")
-    reading = results.settings.source.reading.model_copy(update={"atlas": None})
-    cohort = read_cohort(folder, phenotypes, reading, needs_diagnosis=False)
-    ids = cohort.regions["id"].tolist() if cohort.names_regions else None
-    scans = [_in_runs_order(results, scan, ids, str(folder)) for scan in cohort.scans]
-    scored = score_people(results, method, cohort.subjects.drop(columns="diagnosis"), scans)
+    scored = score_people(results, method, cohort.subjects.drop(columns="diagnosis"), list(cohort.scans))
     table = pd.DataFrame({"subject": cohort.subjects.index, "method": method, "score": scored.scores})
     rows = range(len(table))
     table["group"] = ["; ".join(scored.groups(row)) for row in rows]
@@ -189,5 +155,4 @@ def score_folder(
         tops = scored.contributions().groupby(level=0).head(3)[["roi1", "roi2", "view", "value"]].to_numpy()
         words = np.reshape(["{}–{} ({}) {:+.3f}".format(*edge) for edge in tops], (len(table), -1))
         table["top_connections"] = list(map("; ".join, words))
-    excluded = cohort.excluded[cohort.excluded["reason"] != NO_SCAN]
-    return table.assign(data="synthetic model") if results.synthetic else table, excluded
+    return table.assign(data="synthetic model") if results.synthetic else table

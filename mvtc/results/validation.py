@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from mvtc.cohort.reading import Decision
 from mvtc.results.base import Results
 from mvtc.runs.jobs.validation import ValidationJob
 from mvtc.runs.settings import ConnectivitySettings, DictionarySettings
@@ -36,6 +37,15 @@ class ValidationResults(Results):
         return self.stored.excluded.copy(deep=False)
 
     @property
+    def reading(self) -> tuple[Decision, ...]:
+        """How the run's files were read."""
+        return self.stored.reading
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self.stored.cautions)
+
+    @property
     def predictions(self) -> pd.DataFrame:
         return self.stored.predictions.copy(deep=False)
 
@@ -66,5 +76,7 @@ class ValidationResults(Results):
     def summary(self) -> str:
         tables = [self.metrics, self.permutation_test] if self.settings.permutations else [self.metrics]
         parts = [table.to_string(index=False, float_format="{:.3f}".format) for table in tables]
+        if self.reading:
+            parts.insert(0, "\n".join(map(str, self.reading)))
         parts.append(f"{len(self.subjects)} subjects took part; excluded.csv lists who did not, and why.")
         return "\n\n".join(parts) + f"\n{super().summary()}"

@@ -38,6 +38,15 @@ def filter_motion(cohort: AnyCohort, limit: float | None) -> AnyCohort:
     return known.keep((known.subjects["motion"] <= limit).to_numpy(), f"Head motion is above {limit:g} mm.")
 
 
+def _require_families(subjects: pd.DataFrame) -> None:
+    counts = subjects.groupby("diagnosis")["family"].nunique()
+    if counts.min() < MIN_PER_DIAGNOSIS:
+        raise InputError(
+            f"Validation needs at least {MIN_PER_DIAGNOSIS} unrelated subjects of each diagnosis, and one has "
+            f"{counts.min()}. Check the columns of person and family."
+        )
+
+
 def enrol(cohort: AnyCohort, settings: StudySettings) -> Enrolment[AnyCohort]:
     cohort = cohort.at_sites(settings.sites)
     cohort = filter_motion(cohort, settings.max_motion)
@@ -60,5 +69,7 @@ def enrol(cohort: AnyCohort, settings: StudySettings) -> Enrolment[AnyCohort]:
                 f"Validation needs at least {MIN_PER_DIAGNOSIS} subjects of each diagnosis, and {name} has {count}. "
                 "Include more sites or widen the groups."
             )
+    if "family" in cohort.subjects:
+        _require_families(cohort.subjects)
     used, numbers = np.unique(assigned[assigned != NO_GROUP], return_inverse=True)
     return Enrolment(cohort, tuple(groups[index] for index in used), cohort.subjects.assign(group=numbers))

@@ -142,6 +142,8 @@ class StudySettings(Validation, Settings):
             idle["repeats"] = "with leave_site_out, every repeat would be the same"
         if self._is_on_a_demo:
             idle |= dict.fromkeys(("source.phenotypes", "source.reading"), "the source names no files")
+        elif not getattr(self.source, "instances", ()):
+            idle["source.reading.not_features"] = "the source names no table of features"
         return idle
 
 
@@ -197,13 +199,16 @@ class DictionarySettings(InstanceOptions, StudySettings):
         return idle
 
 
+_OF_READY_INPUT = [f"source.reading.{key}" for key in ("orientation", "matrices", "region_columns", "not_features")]
+
+
 class FunctionalSettings(Settings):
     analysis: Literal["functional"] = "functional"
     functional: FunctionalOptions = FunctionalOptions()
     title: ClassVar[str] = "an extraction of series"
 
     def _idle_keys(self) -> dict[str, str]:
-        return self._inapplicable("source.reading.orientation", "source.reading.matrices")
+        return self._inapplicable(*_OF_READY_INPUT)
 
 
 class AnatomicalSettings(Settings):
@@ -212,7 +217,7 @@ class AnatomicalSettings(Settings):
     title: ClassVar[str] = "a registration of T1 scans"
 
     def _idle_keys(self) -> dict[str, str]:
-        return self._inapplicable("source.reading.orientation", "source.reading.matrices", "source.reading.atlas")
+        return self._inapplicable(*_OF_READY_INPUT, "source.reading.atlas")
 
 
 _KINDS = (ConnectivitySettings, DictionarySettings, TimingSettings, FunctionalSettings, AnatomicalSettings)

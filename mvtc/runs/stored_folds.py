@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from mvtc.arrays import Floats, NamedArrays
+from mvtc.cohort.cohort import POOLED
 from mvtc.features.sources import SourceView
 from mvtc.features.views import FC
 from mvtc.runs.storage import is_of_format_1, numbers_of, prefixed, read_arrays
@@ -17,7 +18,7 @@ from mvtc.runs.stored_study import StoredStudy
 from mvtc.study.evaluation import FoldResult
 from mvtc.study.folds import Split
 from mvtc.study.method import EdgeWeights, Method, Model
-from mvtc.study.metrics import POOLED, metrics_table
+from mvtc.study.metrics import metrics_table
 from mvtc.study.options import Validation
 from mvtc.study.permutation import p_value
 from mvtc.study.samples import Training

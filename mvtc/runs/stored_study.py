@@ -11,6 +11,8 @@ import pandas as pd
 
 from mvtc.arrays import Ints, NamedArrays
 from mvtc.cohort.instances import Space
+from mvtc.cohort.reading import Decision
+from mvtc.cohort.summary import cohort_cautions
 from mvtc.features import Connectomes, Instances, InstanceSource, SeriesSource, Source
 from mvtc.runs.enrolment import Enrolment
 from mvtc.runs.storage import is_whole, prefixed, read_arrays, table_arrays, write_arrays
@@ -29,6 +31,8 @@ def write_study(folder: Path, enrolment: Enrolment[Any], sources: Sequence[Sourc
         **table_arrays(subjects, "subjects/"),
         **table_arrays(cohort.excluded, "excluded/"),
         "groups": np.array([group.model_dump_json() for group in enrolment.groups]),
+        "reading": np.array([decision.model_dump_json() for decision in cohort.reading], dtype=str),
+        "cautions": np.array(cohort_cautions(cohort), dtype=str),
         "synthetic": np.array(cohort.synthetic),
         "token": np.array(uuid.uuid4().hex),
         "n_sources": np.array(len(sources)),
@@ -80,6 +84,15 @@ class StoredStudy:
         return bool(self.read("synthetic")[""])
 
     @cached_property
+    def reading(self) -> tuple[Decision, ...]:
+        """Empty for a demo, and in format 1."""
+        return tuple(Decision.model_validate_json(text) for text in self.read("reading").get("", ()))
+
+    @cached_property
+    def cautions(self) -> list[str]:
+        return list(map(str, self.read("cautions").get("", ())))
+
+    @cached_property
     def groups(self) -> tuple[Group, ...]:
         return tuple(Group.model_validate_json(text) for text in self.read("groups")[""])
 
@@ -89,7 +102,7 @@ class StoredStudy:
 
     @cached_property
     def splits(self) -> list[Split]:
-        return splits_of(self.read("folds")[""])
+        return splits_of(self.read("folds")[""], self.subjects)
 
     @cached_property
     def _regions_by_source(self) -> list[pd.DataFrame]:

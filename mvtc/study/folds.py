@@ -28,9 +28,31 @@ class Split:
 
 def stratified_folds(subjects: pd.DataFrame, n_folds: int, random: np.random.Generator) -> Ints:
     """Each subject's fold, from 0. Dealing them out in turn spreads each diagnosis, in all and in each group."""
+    if "family" in subjects:
+        return _with_families_whole(subjects, n_folds, random)
     order = np.lexsort((random.random(len(subjects)), subjects["group"], subjects["diagnosis"]))
     folds = np.empty(len(subjects), dtype=np.intp)
     folds[order] = random.permutation(n_folds)[np.arange(len(subjects)) % n_folds]
+    return folds
+
+
+def _with_families_whole(subjects: pd.DataFrame, n_folds: int, random: np.random.Generator) -> Ints:
+    """Families, largest first, each go to the fold that has fewest of their diagnoses, and then of their groups."""
+    diagnoses = (subjects["diagnosis"] > 0).to_numpy(dtype=int)
+    strata = 2 * subjects["group"].to_numpy() + diagnoses
+    families = list(subjects.groupby("family").indices.values())
+    shuffled = [np.asarray(families[place]) for place in random.permutation(len(families))]
+    by_diagnosis, by_stratum = np.zeros((n_folds, 2)), np.zeros((n_folds, strata.max() + 1))
+    folds = np.empty(len(subjects), dtype=np.intp)
+    for rows in sorted(shuffled, key=lambda rows: (-len(rows), strata[rows].min())):
+        keys = (
+            by_diagnosis.sum(axis=1),
+            by_stratum[:, strata[rows]].sum(axis=1),
+            by_diagnosis[:, diagnoses[rows]].sum(axis=1),
+        )
+        folds[rows] = fold = np.lexsort(keys)[0]
+        np.add.at(by_diagnosis[fold], diagnoses[rows], 1)
+        np.add.at(by_stratum[fold], strata[rows], 1)
     return folds
 
 
@@ -49,11 +71,12 @@ def draw_folds(subjects: pd.DataFrame, options: Validation, key: tuple[int, ...]
     return np.array([1 + stratified_folds(subjects, N_FOLDS, random) for random in randoms])
 
 
-def splits_of(folds: Ints) -> list[Split]:
-    """Every fold of every repeat, then the refit."""
+def splits_of(folds: Ints, subjects: pd.DataFrame | None = None) -> list[Split]:
+    """Every fold of every repeat, then the refit. Of these `subjects`, no relative of a tested one is trained on."""
     rows = np.arange(folds.shape[1])
+    families = pd.factorize(subjects["family"])[0] if subjects is not None and "family" in subjects else rows
     tests = [
-        Split(repeat, int(fold), rows[assigned != fold], rows[assigned == fold])
+        Split(repeat, int(fold), rows[~np.isin(families, families[assigned == fold])], rows[assigned == fold])
         for repeat, assigned in enumerate(folds, 1)
         for fold in np.unique(assigned[assigned > 0])
     ]

@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 
 from mvtc.arrays import Floats, Ints
+from mvtc.cohort.cohort import POOLED
 from mvtc.cohort.phenotypes import SINGLE_SITE
-
-POOLED = "all"
 
 
 def placements(y: Ints, scores: Floats) -> Floats:

@@ -92,6 +92,12 @@ class Training:
         return self.options
 
     @cached_property
+    def instances(self) -> Instances:
+        """Everyone's instances, on the training subjects' scale."""
+        given = self.sample.instances
+        return given.on_one_scale(given.rows_of(self.sample.rows))
+
+    @cached_property
     def trained_groups(self) -> Ints:
         """The groups that have a training subject."""
         return np.unique(self.sample.subjects["group"].to_numpy())

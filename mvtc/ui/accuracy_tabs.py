@@ -3,13 +3,14 @@
 import pandas as pd
 import streamlit as st
 
+from mvtc.cohort.cohort import POOLED
 from mvtc.figures import accuracy as figures
 from mvtc.figures.tables import accuracy_table, p_text
 from mvtc.results.connectivity import ConnectivityResults
 from mvtc.runs.settings import ConnectivitySettings
 from mvtc.study.methods import all_methods, defaults_among, first_of_kind
 from mvtc.study.methods.sparse_mvtc import Ablation, Ensemble
-from mvtc.study.metrics import POOLED, metrics_table
+from mvtc.study.metrics import metrics_table
 from mvtc.study.statistics import comparison, lead
 from mvtc.ui import state
 from mvtc.ui.charts import show_chart

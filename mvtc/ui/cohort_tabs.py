@@ -5,6 +5,7 @@ import streamlit as st
 
 from mvtc.cohort import ASD, DIAGNOSIS_NAMES, FEMALE, SEX_NAMES, Cohort
 from mvtc.cohort.scans import is_matrix, standardise
+from mvtc.cohort.strangeness import unlike_sites
 from mvtc.cohort.summary import flags, imbalances
 from mvtc.features.connectivity import high_order, pearson
 from mvtc.figures import cohort as figures
@@ -51,7 +52,7 @@ def excluded(cohort: Cohort) -> None:
 
 
 def quality(cohort: Cohort) -> None:
-    for note in imbalances(cohort):
+    for note in unlike_sites(cohort) + imbalances(cohort):
         st.warning(plain(note), icon=":material/balance:")
     if cohort.subjects["motion"].notna().any():
         show_chart(figures.motion(cohort.subjects), "motion", cohort.synthetic)

@@ -3,12 +3,14 @@
 import pandas as pd
 import streamlit as st
 
+from mvtc.cohort.reading import DEFAULT_READING, Reading
 from mvtc.errors import InputError
 from mvtc.runs import workspace
 from mvtc.runs.inputs import InstancesInput
 from mvtc.runs.settings import DictionarySettings
 from mvtc.ui import state
 from mvtc.ui.elements import shown_errors
+from mvtc.ui.phenotype_form import ask_meanings, choose_sheet
 from mvtc.ui.sources import typed_path
 from mvtc.ui.training import launch
 
@@ -31,7 +33,9 @@ def training_form() -> None:
     with left:
         choices = [_DEMO, _COHORT, _FILES] if state.has_settings() else [_DEMO, _FILES]
         kind = st.radio("Input", choices, **state.kept("dictionary input"))
-        source = _input(kind)
+        source = None
+        with shown_errors():
+            source = _input(kind)
     with right:
         preset = st.segmented_control(
             "Protocol", list(_PRESETS), default="quick", format_func=str.capitalize, required=True,
@@ -77,7 +81,19 @@ def _input(kind: str) -> InstancesInput | None:
         **state.kept("instances"),
     )
     table = st.text_input(
-        "Phenotype table", placeholder="Optional if it lies beside them", **state.kept("instance table")
+        "Phenotype table",
+        placeholder="Optional if it lies beside them, under the usual headers",
+        **state.kept("instance table"),
+    )
+    left_out = st.text_input(
+        "Columns that are no features", placeholder="Optional, separated by commas", **state.kept("not features")
     )
     paths = tuple(filter(None, map(typed_path, lines.splitlines())))
-    return InstancesInput(instances=paths, phenotypes=typed_path(table)) if paths else None
+    if not paths:
+        return None
+    answers = {"not_features": [name.strip() for name in left_out.split(",") if name.strip()]}
+    phenotypes = typed_path(table)
+    if phenotypes and st.toggle("Say what the table's columns mean"):
+        sheet = choose_sheet(phenotypes, DEFAULT_READING, f"instances:{phenotypes}")
+        answers |= (ask_meanings(sheet, DEFAULT_READING, f"instances:{phenotypes}") if sheet else None) or {}
+    return InstancesInput(instances=paths, phenotypes=phenotypes, reading=Reading.model_validate(answers))

@@ -113,7 +113,7 @@ def choose_run(title: str, job: type[Settings], kind: type[AnyResults]) -> AnyRe
         with menu:
             _exports(results)
     for warning in results.warnings:
-        st.warning(warning, icon=":material/warning:")
+        st.warning(plain(warning), icon=":material/warning:")
     return results
 
 

@@ -24,8 +24,8 @@ from mvtc.runs.settings import AnatomicalSettings, DictionarySettings, Functiona
 from mvtc.ui import state
 from mvtc.ui.charts import show_chart
 from mvtc.ui.elements import finished_runs, run_title, shown_errors
-from mvtc.ui.sources import typed_path, unquoted
-from mvtc.ui.text import plain
+from mvtc.ui.sources import typed_path
+from mvtc.ui.text import plain, unquoted
 from mvtc.ui.training import launch, watch_newest
 
 
@@ -107,7 +107,7 @@ def _form(key: str, ask: Callable[[], Fields]) -> Fields | None:
 
 
 def _functional_fields() -> Fields:
-    atlas = st.text_input("Atlas, a label image in MNI space")
+    atlas = st.text_input("Atlas, a label image in MNI space", placeholder="Or a built-in name, such as aal")
     left, right = st.columns(2)
     options = {
         "drop_volumes": left.number_input("First volumes to drop", 0, value=10),

@@ -1,25 +1,20 @@
 """Choosing where the cohort comes from."""
 
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
 from mvtc.cohort import abide
-from mvtc.cohort.phenotypes import UnclearTableError
+from mvtc.cohort.reading import OpenQuestionError
 from mvtc.errors import InputError
 from mvtc.formats.archives import store_uploads
+from mvtc.formats.folders import cohort_folder, list_files
 from mvtc.paths import full_path, home
 from mvtc.runs.inputs import SeriesInput
 from mvtc.ui import state
 from mvtc.ui.elements import shown_errors
-from mvtc.ui.mapping import ask_meanings
-from mvtc.ui.text import plain
-
-
-def unquoted(text: str) -> str:
-    """A path as people paste it is often in quotes."""
-    return text.strip().strip("\"'")
+from mvtc.ui.reading_form import ask_reading
+from mvtc.ui.text import plain, unquoted
 
 
 def typed_path(text: str) -> Path | None:
@@ -27,20 +22,44 @@ def typed_path(text: str) -> Path | None:
 
 
 def open_source(source: SeriesInput, sites: tuple[str, ...] = ()) -> None:
-    """Switch cohorts only once the new one has loaded, so that a mistake loses nothing."""
-    st.session_state.pop(state.UNCLEAR_TABLE, None)
+    """Switch cohorts only once the new one has loaded, so that a mistake loses nothing, not even an upload."""
+    if source.folder:
+        list_files(cohort_folder(source.folder))
     try:
         state.load(source)
-    except UnclearTableError as question:
-        st.session_state[state.UNCLEAR_TABLE] = source, question
-        return
-    is_same = state.has_settings() and source == state.settings().source and not sites
+    except InputError as fault:
+        st.session_state[state.UNOPENED] = source, fault
+        st.rerun()
+    st.session_state.pop(state.UNOPENED, None)
+    is_same = state.has_settings() and source.folder == state.settings().source.folder and not sites
     state.change({"source": source} | ({} if is_same else {"sites": sites, "groups": "auto"}))
     st.rerun()
 
 
+def ask_what_is_open(source: SeriesInput, fault: InputError) -> None:
+    """Say why the source did not open, above the form that can mend it."""
+    if isinstance(fault, OpenQuestionError):
+        st.warning(plain(fault.finding), icon=":material/help:")
+    else:
+        st.error(plain(str(fault)), icon=":material/error:")
+    if not (source.folder and source.folder.is_dir()):
+        return
+    with shown_errors():
+        if answered := ask_reading(source, fault):
+            open_source(answered)
+
+
+def ask_about_unopened() -> bool:
+    """Whether a source is waiting for answers, which are then asked for."""
+    if state.UNOPENED not in st.session_state:
+        return False
+    with st.container(border=True):
+        ask_what_is_open(*st.session_state[state.UNOPENED])
+        st.button("Give these files up", type="tertiary", on_click=st.session_state.pop, args=[state.UNOPENED])
+    return True
+
+
 def choose_source() -> None:
-    asking = st.container()
     demo, own = st.columns([2, 3], border=True)
     with demo:
         st.subheader("Try the demo", anchor=False)
@@ -52,38 +71,6 @@ def choose_source() -> None:
         for tab, form in zip(st.tabs(list(forms)), forms.values(), strict=True):
             with tab, shown_errors():
                 form()
-    if state.UNCLEAR_TABLE in st.session_state:
-        source, question = st.session_state[state.UNCLEAR_TABLE]
-        with asking.container(border=True), shown_errors():
-            st.warning(plain(str(question)), icon=":material/help:")
-            if reading := ask_meanings(question.path, source.reading):
-                open_source(source.model_copy(update={"phenotypes": question.path, "reading": reading}))
-                st.rerun()
-
-
-def _reading_options(form: str) -> dict[str, Any]:
-    with st.expander("Atlas and file options"):
-        left, right = st.columns(2)
-        atlas = left.text_input(
-            "Atlas", placeholder="AAL is built in", help="A label image, or a table with x, y, z.", key=f"{form}:atlas"
-        )
-        only = right.text_input("Only files whose path holds", placeholder="rois_aal, for instance", key=f"{form}:only")
-        orientation = left.selectbox(
-            "Orientation",
-            ["volumes-by-regions", "regions-by-volumes"],
-            None,
-            placeholder="As the files show",
-            key=f"{form}:orientation",
-        )
-        matrices = right.selectbox(
-            "Ready matrices hold", ["r", "z"], None, placeholder="As the files show", key=f"{form}:matrices"
-        )
-    return {"atlas": atlas, "only": only.strip(), "orientation": orientation, "matrices": matrices}
-
-
-def _source(folder: Path, phenotypes: Path | None, options: dict[str, Any]) -> SeriesInput:
-    reading = options | {"atlas": typed_path(options["atlas"])}
-    return SeriesInput.model_validate({"folder": folder, "phenotypes": phenotypes, "reading": reading})
 
 
 def _folder_form() -> None:
@@ -94,12 +81,11 @@ def _folder_form() -> None:
             help="Series or ready matrices, with each subject's id in the path. Subfolders are searched.",
         )
         table = st.text_input("Phenotype table, if it is not in that folder", placeholder="Optional")
-        options = _reading_options("folder")
         is_submitted = st.form_submit_button("Open the folder", icon=":material/folder_open:")
     if is_submitted:
         if (folder := typed_path(typed)) is None:
             raise InputError("Type or paste the folder's path.")
-        open_source(_source(folder, typed_path(table), options))
+        open_source(SeriesInput(folder=folder, phenotypes=typed_path(table)))
 
 
 def _upload_form() -> None:
@@ -107,17 +93,12 @@ def _upload_form() -> None:
         files = st.file_uploader(
             "The subjects' files and the phenotype table, or a zip of them", accept_multiple_files=True
         )
-        options = _reading_options("upload")
         is_submitted = st.form_submit_button("Open the upload", icon=":material/upload:")
     if is_submitted:
         if not files:
             raise InputError("Add the files first.")
         folder = store_uploads([(file.name, file) for file in files], home() / "uploads")
-        # An uploaded atlas is named as it was uploaded.
-        atlas = next(
-            (str(path) for path in folder.rglob("*") if path.name == options["atlas"].strip()), options["atlas"]
-        )
-        open_source(_source(folder, None, options | {"atlas": atlas}))
+        open_source(SeriesInput(folder=folder))
 
 
 def _abide_form() -> None:

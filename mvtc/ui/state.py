@@ -26,7 +26,7 @@ _SETTINGS = "settings"
 ADMITTED = "admitted"
 RANKED_TABLE = "ranked table"
 PRELOADED = "preloaded"
-UNCLEAR_TABLE = "unclear table"
+UNOPENED = "unopened source"
 PRESENTING = "widget:presenting"
 PICTURE_FORMAT = "widget:picture format"
 _SELECTION = "selection"
@@ -106,7 +106,7 @@ def load(source: SeriesInput) -> ConnectivityCohort:
     """The cohort, read again whenever a file has changed."""
     files = [
         *(list_files(cohort_folder(source.folder)) if source.folder else []),
-        *filter(None, [source.phenotypes, source.reading.atlas]),
+        *(path for path in (source.phenotypes, source.reading.atlas) if isinstance(path, Path)),
     ]
     return _load(source.model_dump_json(), hash(tuple(map(_stamp, files))))
 

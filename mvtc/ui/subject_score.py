@@ -9,18 +9,22 @@ import streamlit as st
 from streamlit.typing import UploadedFile
 
 from mvtc.cohort import ASD, DIAGNOSIS_NAMES, SEX_NAMES
+from mvtc.cohort.reading import DEFAULT_READING, Reading
 from mvtc.features.views import view_named
 from mvtc.figures.drawing import Drawing
 from mvtc.figures.drawing_kinds import drawing_kinds
 from mvtc.figures.edges import score_among_others
 from mvtc.figures.report import report
 from mvtc.formats.text import MAX_FILE_BYTES
+from mvtc.frozen import checking_settings
 from mvtc.results.connectivity import ConnectivityResults
-from mvtc.results.scoring import Scored, read_scan, score_member, score_people
+from mvtc.results.newcomers import read_scan
+from mvtc.results.scoring import Scored, score_member, score_people
 from mvtc.study.methods import all_methods
 from mvtc.ui import state
 from mvtc.ui.charts import show_chart
 from mvtc.ui.edge_browser import show_drawing
+from mvtc.ui.reading_form import ask_layout, show_reading
 from mvtc.ui.text import plain, slug
 
 _ANOTHER_SITE = "Another site"
@@ -57,10 +61,15 @@ def choose_newcomer(results: ConnectivityResults, method: str) -> tuple[Scored, 
     file = _newcomers_file()
     if not (file and age and sex and site):
         return None
+    menu = st.popover("How the file is read")
+    with menu, checking_settings():
+        reading = Reading(**ask_layout(DEFAULT_READING, f"newcomer:{file.file_id}"))
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, f"{slug(Path(file.name).stem)}.{slug(Path(file.name).suffix[1:])}")
+        path = Path(folder, ".".join(map(slug, file.name.split("."))))
         path.write_bytes(file.getvalue())
-        scan = read_scan(results, path)
+        scan, decisions = read_scan(results, path, reading)
+    with menu:
+        show_reading(decisions)
     person = pd.DataFrame({"site": [site], "age": age, "sex": sex, "motion": np.nan if motion is None else motion})
     opening = f"{file.name}, scored by the model fitted on the whole cohort:"
     return score_people(results, method, person, [scan]), opening

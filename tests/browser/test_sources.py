@@ -4,36 +4,69 @@ import signal
 import subprocess
 import sys
 
+import pandas as pd
 import psutil
+import pytest
 from playwright.sync_api import expect
 
 import mvtc
 from mvtc.runs import workspace
 from tests.browser.driver import Dashboard, Server
 from tests.browser.test_main_job import open_folder
-from tests.builders import abide_table, series_path, small_cohort, write_cohort
+from tests.builders import abide_table, brain_like, series_path, small_cohort, write_cohort
+from tests.test_layouts import save_all
 from tests.test_runs import wait_until
 from tests.test_survival import assert_same_results, finished_folds, long_settings
 
 
-def test_an_uploaded_zip_with_a_labs_own_table_is_mapped_on_the_page(app, tmp_path):
+def answer(app, question, option):
+    app.page.get_by_test_id("stButtonGroup").filter(has_text=question).get_by_text(option, exact=True).click()
+    app.settle()
+
+
+@pytest.mark.parametrize("step", [1, -1], ids=["in order", "backwards"])
+def test_a_labs_zip_loads_whatever_the_order_of_the_answers_and_can_be_corrected(app, tmp_path, step):
     cohort = small_cohort(21)
     folder = write_cohort(tmp_path / "cohort", cohort)
-    table = abide_table(cohort).set_axis(["site", "Nr", "Gruppe", "age", "sex", "fd"], axis=1)
-    table.to_csv(folder / "phenotypes.csv", index=False)
+    (folder / "phenotypes.csv").unlink()
+    (folder / "Termine.csv").write_text("Tag,Raum\nMontag,Nord\n")
+    table = abide_table(cohort).set_axis(["Zentrum", "Nr", "Gruppe", "Alter", "Geschlecht", "Bewegung"], axis=1)
+    with pd.ExcelWriter(folder / "Probanden.xlsx") as book:
+        pd.DataFrame({"Hinweis": ["Stand Mai"]}).to_excel(book, sheet_name="Info", index=False)
+        table.to_excel(book, sheet_name="Daten", index=False)
     app.open()
     app.click("Upload", "tab")
     app.page.locator("input[type=file]").set_input_files(shutil.make_archive(tmp_path / "study", "zip", folder))
     app.settle()
     app.click("Open the upload")
-    app.shows("has no column for")
-    answers = {"Column of the subject": "Nr", "Column of the diagnosis": "Gruppe", "mean ASD": "1", "mean control": "2"}
-    for label, option in (answers | {"mean Female": "2", "mean Male": "1"}).items():
+    app.shows("Probanden.xlsx has several sheets")
+    app.choose("Sheet", "Daten")
+    columns = {"Subject's id": "Nr", "Diagnosis": "Gruppe", "Age": "Alter", "Sex": "Geschlecht", "Site": "Zentrum"}
+    for label, option in list(columns.items())[::step]:
         app.choose(label, option)
-    app.click("Read the table this way")
-    app.shows("Subjects by site")
+    wrongly = {"Diagnosis “1”": "Control", "Diagnosis “2”": "ASD", "Sex “1”": "Male", "Sex “2”": "Female"}
+    for question, option in list(wrongly.items())[::step]:
+        answer(app, question, option)
+    app.click("Read the files this way")
+    app.shows("ASD is 2; control is 1")
+    app.page.reload()
+    app.page.get_by_text("Change the reading").click()
+    answer(app, "Diagnosis “1”", "ASD")
+    answer(app, "Diagnosis “2”", "Control")
+    app.click("Read the files this way")
+    app.shows("ASD is 1; control is 2")
     loaded = workspace.last_settings().source.load().subjects
-    assert loaded[["diagnosis", "sex"]].equals(cohort.subjects[["diagnosis", "sex"]])
+    assert loaded.drop(columns="motion").equals(cohort.subjects.drop(columns="motion"))
+
+
+def test_an_atlas_of_the_right_size_is_offered_for_numbered_regions(app, tmp_path):
+    app.open()
+    open_folder(app, save_all(tmp_path / "study", brain_like(6, 116)))
+    app.shows("116 regions have no anatomy")
+    app.page.get_by_text("Change the reading").click()
+    app.choose("Atlas", "AAL")
+    app.click("Read the files this way")
+    app.shows("AAL, 116 regions")
 
 
 def test_a_changed_file_is_read_again(app, tmp_path):

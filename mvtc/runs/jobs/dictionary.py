@@ -64,8 +64,13 @@ class DictionaryJob(ValidationJob[DictionarySettings]):
         cohort, training = self.enrolment.cohort, self.stored.training(self.stored.refit)
         atoms = self.refit_model["atoms"]
         mapped = atoms.reshape(-1, atoms.shape[2]) @ reduction(training).projection.T
-        if training.sample.instances.is_wide:
-            mapped = mix_instances(cohort, mapped)
+        given = training.sample.instances
+        if training.instances.is_wide:
+            mapped = (
+                mapped @ given.scaled(np.arange(len(given.values)))
+                if given.mix_units
+                else mix_instances(cohort, mapped)
+            )
         n_instances = cohort.present.sum()
         mean = mix_instances(cohort, np.full((1, n_instances), 1 / n_instances))[0]
         arrays = {"atoms": mapped.reshape(*atoms.shape[:2], -1), "mean": mean}

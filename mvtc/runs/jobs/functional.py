@@ -7,16 +7,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mvtc.atlases.choice import chosen_regions, has_voxels
 from mvtc.callbacks import OnProgress
-from mvtc.cohort.layout import MIN_VOLUMES
-from mvtc.cohort.loading import is_scan_file
+from mvtc.cohort.scan_files import is_scan_file
+from mvtc.cohort.scans import MIN_VOLUMES
 from mvtc.errors import InputError
 from mvtc.formats.file_names import SCAN_COUNTERS
+from mvtc.formats.folders import PREPARED, PREPARED_REGIONS
 from mvtc.formats.nifti import is_image
 from mvtc.images.functional import extract
 from mvtc.images.motion import is_motion_file, read_motion
+from mvtc.runs.csv_tables import to_csv
 from mvtc.runs.jobs.images import ImagesJob
+from mvtc.runs.progress import Progress
 from mvtc.runs.settings import FunctionalSettings
+from mvtc.runs.storage import write_atomically
 
 _NOT_BOLD = re.compile(r"mask|boldref|_T[12]w\.|seg\.|func_mean|space-(?!MNI)|xfm|fieldmap", re.IGNORECASE)
 
@@ -65,10 +70,17 @@ class FunctionalJob(ImagesJob[FunctionalSettings]):
     stage = "Extracting series"
     prepare = _extract_subject
 
+    def finish(self, progress: Progress) -> None:
+        """The series keep their atlas, so that the folder opens with it."""
+        super().finish(progress)
+        regions = chosen_regions(self.settings.source.reading.atlas)
+        if regions is not None:
+            write_atomically(self.folder / PREPARED / PREPARED_REGIONS, to_csv(regions))
+
     def _scans_among(self, paths: list[Path]) -> list[Path]:
         """The images or, without any, ready series."""
         images = [path for path in paths if is_image(path) and not _NOT_BOLD.search(path.name)]
         atlas = self.settings.source.reading.atlas
-        if images and not (atlas and is_image(atlas)):
-            raise InputError("Images need an atlas: give a label image in MNI space.")
+        if images and not has_voxels(atlas):
+            raise InputError("Images need an atlas: name a built-in one, or give a label image in MNI space.")
         return images or [path for path in paths if is_scan_file(path) and not is_motion_file(path)]

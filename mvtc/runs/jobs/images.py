@@ -16,7 +16,9 @@ import pandas as pd
 from mvtc.arrays import NamedArrays
 from mvtc.callbacks import OnProgress
 from mvtc.cohort.diagnosis_and_sex import DIAGNOSIS_NAMES
-from mvtc.cohort.phenotypes import Phenotypes, find_phenotypes, read_phenotypes
+from mvtc.cohort.families import with_families
+from mvtc.cohort.phenotype_search import find_phenotypes
+from mvtc.cohort.phenotypes import Phenotypes, read_phenotypes
 from mvtc.cohort.subject_files import assign_files
 from mvtc.errors import InputError
 from mvtc.formats.folders import PREPARED, list_files
@@ -128,7 +130,8 @@ class ImagesJob(Job[AnySettings]):
     def tables(self) -> dict[str, pd.DataFrame]:
         quality = self.quality()
         included = quality[quality["reason"] == ""].set_index("subject")
-        people = self.found.table.subjects.reindex(included.index)
+        table = self.found.table
+        people = with_families(table.subjects.reindex(included.index), table.kin)
         people["diagnosis"] = people["diagnosis"].map(DIAGNOSIS_NAMES)
         if "motion" in included:
             people["motion"] = included["motion"].fillna(people["motion"])

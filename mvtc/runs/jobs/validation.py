@@ -67,6 +67,10 @@ class ValidationJob(StudyJob[AnyValidationSettings]):
             "subjects.csv": subjects.reset_index(),
             "excluded.csv": stored.excluded,
         }
+        if stored.reading:
+            tables["reading.csv"] = pd.DataFrame(
+                [decision.model_dump(exclude={"answers"}) for decision in stored.reading]
+            )
         if self.settings.permutations:
             tables["permutation.csv"] = stored.permutation_test
         return tables

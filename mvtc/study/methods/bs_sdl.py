@@ -18,14 +18,12 @@ def _rows(sample: Sample) -> Ints:
 @shared
 def reduction(training: Training) -> Reduction:
     with training.stopwatch.stage("Reduction"):
-        return training.sample.instances.reduction(
-            _rows(training.sample), training.instance_options.dictionary.n_dimensions
-        )
+        return training.instances.reduction(_rows(training.sample), training.instance_options.dictionary.n_dimensions)
 
 
 @shared
 def _reduced(training: Training, sample: Sample) -> Floats:
-    return reduction(training).transform(sample.instances.describe(_rows(sample), _rows(training.sample)))
+    return reduction(training).transform(training.instances.describe(_rows(sample), _rows(training.sample)))
 
 
 def _learn(training: Training, candidate: DictionaryCandidate) -> Model:

@@ -28,7 +28,7 @@ class InstanceProducts(NamedTuple):
 @shared
 def _by_instance(training: Training, sample: Sample) -> list[InstanceProducts]:
     """For each instance, about its training mean, which also stands in where it is missing."""
-    data, products = sample.instances, []
+    data, products = training.instances, []
     numbers = (np.cumsum(data.present) - 1).reshape(data.present.shape)
     for instance in range(data.present.shape[1]):
         has, known_has = (data.present[rows, instance] for rows in (sample.rows, training.sample.rows))
@@ -89,7 +89,7 @@ class Draw(NamedTuple):
 
 
 def _draws(training: Training) -> Iterator[Draw]:
-    data, random = training.sample.instances, training.random()
+    data, random = training.instances, training.random()
     known, counts = data.rows_of(training.sample.rows), data.present[training.sample.rows].sum(axis=1)
     for _ in range(_N_MEMBERS):
         drawn = np.cumsum(counts) - 1 - random.integers(counts)
@@ -121,7 +121,7 @@ class InstanceEnsemble(TunedMethod):
         return {"duals": duals / _N_MEMBERS, "intercept": np.array(intercept / _N_MEMBERS)}
 
     def score(self, training: Training, model: Model, sample: Sample) -> Floats:
-        data = sample.instances
+        data = training.instances
         scores = data.weighted_products(data.rows_of(sample.rows), data.rows_of(training.sample.rows), model["duals"])
         owners = np.nonzero(data.present[sample.rows])[0]
         return np.bincount(owners, scores + model["intercept"]) / np.bincount(owners)
