@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.ndimage import gaussian_filter1d
 
 from mvtc.atlases.built_in import aal116
 from mvtc.cohort import Cohort
@@ -74,3 +75,37 @@ def study_of(cohort, settings):
 def assert_same_cohort(loaded, expected):
     pd.testing.assert_frame_equal(loaded.subjects, expected.subjects)
     np.testing.assert_allclose(np.array(loaded.scans), np.array(expected.scans), atol=1e-5)
+
+
+def brain_like(n_subjects, n_regions, lengths=None, smoothing=1.5, seed=0):
+    """Series whose regions share networks in everyone, and which are smooth in time."""
+    random = np.random.default_rng(seed)
+    loadings = 1.6 * np.eye(4)[random.integers(4, size=n_regions)].T + random.normal(0, 0.4, (4, n_regions))
+    scans = []
+    for length in [60] * n_subjects if lengths is None else lengths:
+        scan = random.normal(size=(length, 4)) @ loadings + random.normal(size=(length, n_regions))
+        scans.append(gaussian_filter1d(scan, smoothing, axis=0) if smoothing else scan)
+    return scans
+
+
+def people(n_subjects):
+    rows = np.arange(n_subjects)
+    columns = {
+        "diagnosis": np.where(rows % 2, "control", "ASD"),
+        "age": 10 + rows % 9,
+        "sex": np.where(rows % 3, "M", "F"),
+    }
+    return pd.DataFrame(columns, pd.Index([str(7001 + row) for row in rows], name="subject"))
+
+
+def write_people(folder, n_subjects):
+    """A plain phenotype table. Returns the ids."""
+    folder.mkdir(parents=True, exist_ok=True)
+    people(n_subjects).to_csv(folder / "participants.csv")
+    return people(n_subjects).index.tolist()
+
+
+def assert_connectomes(cohort, scans, message=""):
+    assert len(cohort.subjects) == len(scans), (message, cohort.excluded["reason"].tolist())
+    expected = [np.corrcoef(scan.T)[np.triu_indices(scan.shape[1], 1)] for scan in scans]
+    np.testing.assert_allclose(cohort.view("fc"), expected, atol=1e-4, err_msg=message)

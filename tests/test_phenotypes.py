@@ -8,9 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mvtc
-from mvtc.cohort.phenotypes import UnclearTableError, read_phenotypes
-from tests.builders import abide_table, write_cohort
+from mvtc.cohort.phenotype_columns import UnclearTableError
+from mvtc.cohort.phenotypes import read_phenotypes
+from tests.builders import abide_table, assert_connectomes, brain_like, people, write_cohort
 from tests.test_formats import COHORT, assert_clean, scratch
+from tests.test_layouts import save_all
 
 
 @given(
@@ -73,3 +75,112 @@ def test_rows_under_a_merged_header_or_id_are_not_subjects(tmp_path):
     book.save(folder / "lab.xlsx")
     assert_clean(cohort := mvtc.load_cohort(folder))
     assert cohort.excluded.empty
+
+
+def loaded(folder, table, **reading):
+    """The subjects of a cohort with this table."""
+    save_all(folder, brain_like(12, 12))
+    table.to_csv(folder / "participants.csv")
+    return mvtc.load_cohort(folder, **reading).subjects
+
+
+def test_abides_codes_need_abides_table(tmp_path):
+    table = people(12).assign(diagnosis=[2, 1] * 6).rename(columns={"diagnosis": "DX group"})
+    with pytest.raises(UnclearTableError, match="diagnosis is given as"):
+        loaded(tmp_path, table)
+    assert loaded(tmp_path, table, diagnoses={"1": "control", "2": "ASD"})["diagnosis"].tolist() == [1, -1] * 6
+
+
+def test_further_words_and_columns_can_be_mapped(tmp_path):
+    table = people(12).assign(Centre="Oslo", **{"Mean FD (mm)": 0.25})
+    table.loc[["7001", "7003", "7005"], "diagnosis"] = ["Asperger", "PDD-NOS", "ADHD"]
+    columns, diagnoses = {"site": "Centre", "motion": "Mean FD (mm)"}, {"Asperger": "ASD", "PDD-NOS": "ASD"}
+    subjects = loaded(tmp_path, table, columns=columns, diagnoses=diagnoses)
+    assert subjects["diagnosis"].tolist() == [1, -1, 1, -1, -1] + [1, -1] * 3
+    assert subjects.loc["7001", ["site", "motion"]].tolist() == ["Oslo", 0.25]
+
+
+def test_ages_in_months_are_asked_about_unless_the_header_says(tmp_path):
+    table = people(12).assign(age=np.arange(72, 120, 4))
+    with pytest.raises(UnclearTableError, match="may be in months"):
+        loaded(tmp_path, table)
+    assert loaded(tmp_path, table, age_unit="months")["age"].iloc[0] == 6
+    assert loaded(tmp_path, table.rename(columns={"age": "Age (months)"}))["age"].iloc[0] == 6
+
+
+def test_session_rows_make_one_subject_at_the_age_of_the_scan(tmp_path):
+    first, later = people(12).assign(session="ses-1"), people(12).assign(session="ses-2", sex="", age=30)
+    later.loc["7012", "diagnosis"] = "ASD"
+    subjects = loaded(tmp_path, pd.concat([first, later]))
+    assert (len(subjects), subjects["age"].iloc[0]) == (11, 20)
+    (tmp_path / "7001.npy").rename(tmp_path / "sub-7001_ses-02.npy")
+    assert mvtc.load_cohort(tmp_path).subjects["age"].iloc[0] == 30
+
+
+def test_an_empty_column_a_total_and_a_site_named_all_do_no_harm(tmp_path):
+    table = people(12).assign(site="", motion="")
+    table.loc["Total"] = [12, 13.5, 12, "", ""]
+    assert loaded(tmp_path, table)["site"].tolist() == ["Site"] * 12
+    assert mvtc.load_cohort(tmp_path).excluded.empty
+    save_all(tmp_path, brain_like(40, 12))
+    people(40).assign(site=["all", "all", "Oslo", "Oslo"] * 10).to_csv(tmp_path / "participants.csv")
+    settings = mvtc.Settings(source={"folder": tmp_path}, sites=["all", "oslo"], preset="quick", methods=["covariates"])
+    assert mvtc.run_study(settings, tmp_path / "run").metrics["site"].tolist() == ["all", "Oslo", "all (site)"]
+
+
+def test_the_sheet_with_the_subjects_is_found_or_chosen(tmp_path):
+    save_all(tmp_path, brain_like(12, 12))
+    (tmp_path / "participants.csv").unlink()
+    sheets = {"Notes": pd.DataFrame({"note": ["Scanned in May"]}), "Wave 1": people(12), "Pilot": people(5)}
+    for n_sheets in (2, 3):
+        with pd.ExcelWriter(tmp_path / "lab.xlsx") as book:
+            for name in list(sheets)[:n_sheets]:
+                sheets[name].to_excel(book, sheet_name=name)
+        if n_sheets == 2:
+            assert len(mvtc.load_cohort(tmp_path).subjects) == 12
+    with pytest.raises(UnclearTableError, match="several sheets: Wave 1, Pilot"):
+        mvtc.load_cohort(tmp_path)
+    assert len(mvtc.load_cohort(tmp_path, sheet="Pilot").subjects) == 5
+
+
+@pytest.mark.parametrize(
+    ("in_table", "in_path"),
+    [
+        ("NDAR_INV{}AB", "sub-NDARINV{}AB_timeseries"),
+        ("NDAR_INV{}AB", "NDARINV{}AB"),
+        ("{}", "ROISignals{}rest_cc200"),
+        ("{}", "P{}_20190412093"),
+        ("{}", "scan9917263{0}_{0}"),
+        ("A{}", "A{}rest"),
+    ],
+)
+@pytest.mark.parametrize("first", [7, 195, 7001])
+def test_an_id_is_found_however_it_is_embedded(tmp_path, in_table, in_path, first):
+    numbers, scans = range(first, first + 8), brain_like(8, 12)
+    people(8).set_axis(pd.Index(map(in_table.format, numbers), name="subject")).to_csv(tmp_path / "participants.csv")
+    for number, scan in zip(numbers, scans, strict=True):
+        np.save(tmp_path / in_path.format(number), scan)
+    assert_connectomes(mvtc.load_cohort(tmp_path), scans)
+
+
+@pytest.mark.parametrize(
+    "name", ["{serial:02d}_s{subject}", "{serial:03d}_subj{subject}", "rest_{subject}", "{serial}_{subject}"]
+)
+def test_a_serial_number_is_never_taken_for_the_id(tmp_path, name):
+    scans = brain_like(8, 12)
+    people(8).set_axis(pd.RangeIndex(1, 9, name="subject")).to_csv(tmp_path / "participants.csv")
+    for subject, scan in enumerate(scans, 1):
+        np.savetxt(tmp_path / f"{name.format(serial=9 - subject, subject=subject)}.1D", scan)
+    if "s{" in name or "subj{" in name or "rest" in name:
+        assert_connectomes(mvtc.load_cohort(tmp_path), scans)
+    else:
+        with pytest.raises(mvtc.InputError, match="id in its path"):
+            mvtc.load_cohort(tmp_path)
+
+
+def test_a_month_in_a_header_of_years_and_a_visit_in_a_name(tmp_path):
+    table = pd.concat([people(12).assign(visit="V1", age=8), people(12).assign(visit="V2", age=12)])
+    header = "Age at 6-month follow-up (years)"
+    save_all(tmp_path, brain_like(12, 12), "{}_V1.npy")
+    table.rename(columns={"age": header}).to_csv(tmp_path / "participants.csv")
+    assert mvtc.load_cohort(tmp_path, columns={"age": header}).subjects["age"].tolist() == [8] * 12
