@@ -9,6 +9,7 @@ import pytest
 from scipy.ndimage import gaussian_filter, map_coordinates
 
 import mvtc
+from mvtc.atlases.built_in import BUILT_IN
 from mvtc.atlases.templates import tissue_templates
 from mvtc.figures.atoms import peak
 from mvtc.images.motion import read_motion
@@ -185,3 +186,18 @@ def test_real_scans_keep_their_volumes_and_a_skull_is_named(real_data, tmp_path)
         stored = run.details(subject)
         np.testing.assert_allclose(stored["volumes"], 1, atol=0.02)
         assert (np.diff(stored["roughness"]) < 0).all()
+
+
+@pytest.mark.parametrize("name", ["schaefer100-tian", "ez"])
+def test_extracted_series_keep_their_atlas_though_it_has_aals_size(scans, name):
+    voxels, affine = BUILT_IN[name].grid()
+    true = gaussian_filter(np.random.default_rng(0).normal(size=(117, 50)), (0, 1)).astype(np.float32)
+    image = nibabel.Nifti1Image(np.where(voxels[..., None] > 0, 100 + true[voxels], 0), affine)
+    nibabel.save(image.slicer[::2, ::2, ::2], scans / "sub-101_func_preproc.nii")
+    options = {"repetition_time": 4, "band_hz": None}
+    settings = mvtc.Settings(
+        analysis="functional", source={"folder": scans, "reading": {"atlas": name}}, functional=options
+    )
+    cohort = mvtc.load_cohort(mvtc.run_study(settings, scans.parent / "out").path)
+    pd.testing.assert_frame_equal(cohort.regions, BUILT_IN[name].regions())
+    assert np.corrcoef(cohort.scans[0][:, 20], true[21])[0, 1] > 0.99
