@@ -1,6 +1,10 @@
 import gzip
 
 import nibabel
+import numpy as np
+
+from tests.builders import people
+from tests.test_feature_tables import thicknesses
 
 
 def test_from_the_demo_to_loadings_and_atoms(app):
@@ -22,3 +26,18 @@ def test_from_the_demo_to_loadings_and_atoms(app):
         app.shows(text)
     app.click("Accuracy", "tab")
     app.has_cell("Ensemble MI-SVM")
+
+
+def test_a_merged_table_is_mapped_and_its_features_are_listed(app, tmp_path):
+    table = people(40).rename(columns={"diagnosis": "Gruppe"}).assign(code=np.arange(40) % 2)
+    table.join(thicknesses(3)).to_csv(path := tmp_path / "merged.csv")
+    app.open("/dictionary")
+    app.page.get_by_text("Files", exact=True).click()
+    app.type("Instances, one path a line", path)
+    app.type("Phenotype table", path)
+    app.type("Columns that are no features", "code")
+    app.page.get_by_text("Say what the table's columns mean").click()
+    app.choose("Diagnosis", "Gruppe")
+    app.click("Train BS-SDL")
+    app.page.get_by_text("How its input was read").click()
+    app.shows("3: area0_thickness, area1_thickness, area2_thickness")
