@@ -113,40 +113,49 @@ def read_subjects_files(
 ) -> SubjectsFiles:
     """Read `paths`, which are among the folder's `files`. If the user has chosen them, they are not all motion."""
     paths_of, reasons = assign_files(folder, paths, table)
-    files_of: defaultdict[str, list[SeriesFile]] = defaultdict(list)
-    if len(paths_of) <= 1:
-        files_of |= _stacked(folder, paths, table, reasons)
-        paths_of = {} if files_of else paths_of
-    outliers_of, n_outliers, faults = outliers_beside(paths, files), 0, {}
-    for subject, path in ((subject, path) for subject, owned in paths_of.items() for path in owned):
-        try:
-            file = read_series(path)
-            kept = _censored(file, outliers_of[path]) if path in outliers_of else file
-        except InputError as fault:
-            faults[subject, path] = str(fault)
+    files_of = _stacked(folder, paths, table, reasons) if len(paths_of) <= 1 else {}
+    n_outliers = 0
+    if not files_of:
+        files_of, n_outliers = _read_each(paths_of, outliers_beside(paths, files), reasons)
+
+    everything = [file for own in files_of.values() for file in own]
+    motion = {file for file in everything if _is_motion(file, file.path.relative_to(folder))}
+    if are_chosen and len(motion) > len(everything) / 2 and len({file.values.shape[1] for file in everything}) == 1:
+        motion = set()
+    scans_of = {}
+    for subject, own in files_of.items():
+        if scans := [file for file in own if file not in motion]:
+            scans_of[subject] = scans
         else:
-            n_outliers += len(file.values) - len(kept.values)
-            files_of[subject].append(kept)
+            reasons[subject] = (
+                f"{own[0].path.name} looks like head motion parameters, not brain regions. Add the series or, if "
+                "this is it, set 'only' to a part of its name."
+            )
+    return SubjectsFiles(scans_of, reasons, len(motion), n_outliers)
+
+
+def _read_each(
+    paths_of: dict[str, list[Path]], outliers_of: dict[Path, Path], reasons: dict[str, str]
+) -> tuple[dict[str, list[SeriesFile]], int]:
+    """Each subject's files, and how many volumes were outliers. A subject with a damaged scan goes to `reasons`."""
+    files_of, faults, n_outliers = defaultdict(list), {}, 0
+    for subject, paths in paths_of.items():
+        for path in paths:
+            try:
+                file = read_series(path)
+                kept = _censored(file, outliers_of[path]) if path in outliers_of else file
+            except InputError as fault:
+                faults[subject, path] = str(fault)
+            else:
+                n_outliers += len(file.values) - len(kept.values)
+                files_of[subject].append(kept)
     # An unreadable file is a damaged scan if any scan has such a name, and else a note beside the scans.
     names_of_scans = {_kind_of_name(file.path) for own in files_of.values() for file in own} if faults else set()
     for (subject, path), reason in faults.items():
         if subject not in files_of or _kind_of_name(path) in names_of_scans:
             reasons.setdefault(subject, reason)
             files_of.pop(subject, None)
-
-    everything = [file for own in files_of.values() for file in own]
-    motion = {file for file in everything if _is_motion(file, file.path.relative_to(folder))}
-    if are_chosen and len(motion) > len(everything) / 2 and len({file.values.shape[1] for file in everything}) == 1:
-        motion = set()
-    for subject, own in list(files_of.items()):
-        files_of[subject] = [file for file in own if file not in motion]
-        if not files_of[subject]:
-            del files_of[subject]
-            reasons[subject] = (
-                f"{own[0].path.name} looks like head motion parameters, not brain regions. Add the series or, if "
-                "this is it, set 'only' to a part of its name."
-            )
-    return SubjectsFiles(dict(files_of), reasons, len(motion), n_outliers)
+    return files_of, n_outliers
 
 
 def _stacked(

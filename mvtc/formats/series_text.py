@@ -3,6 +3,7 @@
 import csv
 import re
 import unicodedata
+from dataclasses import replace
 from functools import lru_cache
 from itertools import compress
 from pathlib import Path
@@ -168,11 +169,20 @@ def _named(path: Path, values: Floats, labels: list[str], headers: list[list[str
         values, labels = values[:-1], labels[:-1]
     row_ids = tuple(labels) if len(set(labels)) == len(values) else None
     ids = _column_ids(path, headers, values.shape[1], bool(labels))
-    is_region = np.array([not _NOT_A_REGION.fullmatch(region) for region in ids or [""] * values.shape[1]], dtype=bool)
-    is_region[-1:] &= not _counts(values[:, -1:].ravel())
-    if is_region.all() or (ids and ids == row_ids):
-        return SeriesFile(path, values, ids, row_ids)
-    return SeriesFile(path, values[:, is_region], ids and tuple(compress(ids, is_region)), row_ids)
+    file = SeriesFile(path, values, ids, row_ids)
+    return file if ids and ids == row_ids else _with_regions_only(file)
+
+
+def _with_regions_only(file: SeriesFile) -> SeriesFile:
+    """Without nuisance signals, and without a last column that counts the rows."""
+    width = file.values.shape[1]
+    is_region = [not _NOT_A_REGION.fullmatch(region) for region in file.ids or positions(width)]
+    if width and _counts(file.values[:, -1]):
+        is_region[-1] = False
+    if all(is_region):
+        return file
+    ids = tuple(compress(file.ids, is_region)) if file.ids else None
+    return replace(file, values=file.values[:, is_region], ids=ids)
 
 
 @lru_cache(maxsize=64)
