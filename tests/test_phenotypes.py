@@ -118,7 +118,7 @@ def test_session_rows_make_one_subject_at_the_age_of_the_scan(tmp_path):
 
 
 def test_an_empty_column_a_total_and_a_site_named_all_do_no_harm(tmp_path):
-    table = people(12).assign(site="", motion="")
+    table = people(12).assign(site="", motion="").astype(object)
     table.loc["Total"] = [12, 13.5, 12, "", ""]
     assert loaded(tmp_path, table)["site"].tolist() == ["Site"] * 12
     assert mvtc.load_cohort(tmp_path).excluded.empty

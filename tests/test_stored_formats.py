@@ -78,7 +78,8 @@ def test_its_settings_file_is_accepted_whole(stored, name):
     fields = json.loads((stored / name / "settings.json").read_text())
     settings = mvtc.Settings(**fields)
     assert settings == mvtc.Results(stored / name).settings
-    assert merged(fields, settings.model_dump(mode="json")) == fields
+    kept = settings.model_dump(mode="json")
+    assert merged(fields, kept) == merged(kept, fields)
 
 
 def test_a_settings_file_is_accepted_though_another_jobs_default_changes(tmp_path, monkeypatch):

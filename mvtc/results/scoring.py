@@ -8,6 +8,7 @@ import pandas as pd
 
 from mvtc.arrays import Floats
 from mvtc.cohort import SEX_NAMES, Cohort
+from mvtc.cohort.cohort import site_name
 from mvtc.errors import InputError
 from mvtc.features import Connectomes
 from mvtc.features.sources import SeriesSource
@@ -131,7 +132,8 @@ def score_member(results: ConnectivityResults, method: str, subject: str) -> Sco
 
 def score_people(results: ConnectivityResults, method: str, people: pd.DataFrame, scans: list[Floats]) -> Scored:
     """New people, with site, age, sex and motion, by the refit on all subjects."""
-    spellings = {site.casefold(): site for site in results.subjects["site"]}
+    # In format 1, a site named all kept that name.
+    spellings = {name.casefold(): site for site in set(results.subjects["site"]) for name in (site, site_name(site))}
     people = people.assign(site=[spellings.get(site.casefold(), site) for site in people["site"]])
     source = SeriesSource(results.regions, Connectomes.of(scans))
     sample = Sample(people.assign(group=assign(results.groups, people)), (source,), np.arange(len(scans)))
