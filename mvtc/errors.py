@@ -1,5 +1,7 @@
 """The one error that every front shows to users as it is."""
 
+from pathlib import Path
+
 
 class InputError(ValueError):
     """Something the user supplied cannot be used. The message names the cause and the remedy.
@@ -19,3 +21,7 @@ class IdleKeyError(InputError):
     def __init__(self, message: str, key: str = "") -> None:
         super().__init__(message)
         self.key = key
+
+
+def unreadable(path: str | Path, cause: str | None) -> InputError:
+    return InputError(f"{path} cannot be read ({cause}). Give yourself access to it.")

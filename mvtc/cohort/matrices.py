@@ -62,8 +62,9 @@ def _has_one_diagonal_value(values: Floats) -> bool:
 
 def _ids(file: SeriesFile) -> tuple[str, ...] | None:
     """Rows may be named above columns that are only counted."""
-    has_better_rows = file.row_ids and not (file.ids and not are_positions(file.ids))
-    return file.row_ids if has_better_rows else file.ids
+    if file.ids and not are_positions(file.ids):
+        return file.ids
+    return file.row_ids or file.ids
 
 
 def _edges(matrix: Floats) -> Floats:

@@ -16,7 +16,7 @@ from mvtc.cohort.instances import InstanceCohort, Space, assemble, held
 from mvtc.cohort.phenotype_search import TABLE_SUFFIXES, find_phenotypes
 from mvtc.cohort.phenotypes import Phenotypes, read_phenotypes
 from mvtc.cohort.reading import DEFAULT_READING, OpenQuestionError, Reading
-from mvtc.errors import IdleKeyError, InputError
+from mvtc.errors import IdleKeyError, InputError, unreadable
 from mvtc.features.connectomes import Connectomes
 from mvtc.formats.array_files import ARRAY_SUFFIXES
 from mvtc.formats.file_names import SubjectFinder
@@ -34,7 +34,7 @@ def load_instances(
     try:
         return _load(paths, phenotypes, reading)
     except PermissionError as error:
-        raise InputError(f"{error.filename} cannot be read ({error.strerror}). Give yourself access to it.") from error
+        raise unreadable(error.filename, error.strerror) from error
 
 
 def _load(paths: Sequence[Path], phenotypes: Path | None, reading: Reading) -> InstanceCohort:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from mvtc.errors import InputError
+from mvtc.errors import unreadable
 from mvtc.runs.storage import write_atomically
 
 
@@ -28,7 +28,7 @@ def holds(path: Path, table: pd.DataFrame) -> bool:
             expected = pd.read_csv(io.StringIO(text))[written.columns]
             pd.testing.assert_frame_equal(written, expected, rtol=1e-6, atol=1e-12)
     except PermissionError as error:
-        raise InputError(f"{path} cannot be read ({error.strerror}). Give yourself access to it.") from error
+        raise unreadable(path, error.strerror) from error
     except (OSError, ValueError, KeyError, AssertionError):
         return False
     return True

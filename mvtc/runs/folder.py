@@ -14,7 +14,7 @@ from typing import Literal, Self
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
-from mvtc.errors import InputError
+from mvtc.errors import InputError, unreadable
 from mvtc.formats.folders import RUN_MARKER
 from mvtc.frozen import Frozen
 from mvtc.paths import full_path
@@ -88,7 +88,7 @@ class RunFolder:
             if stored["format"] <= FORMAT_VERSION:
                 return Manifest.model_validate(stored)
         except PermissionError as error:
-            raise InputError(f"{self.path} cannot be read ({error.strerror}). Give yourself access to it.") from error
+            raise unreadable(self.path, error.strerror) from error
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise InputError(f"{self.path} is not a run: it has no readable {RUN_MARKER}.") from error
         raise InputError(f"{self.path} was written by a newer mvtc. Upgrade to open it.")
@@ -148,7 +148,7 @@ class RunFolder:
             return Status.model_validate_json(path.read_bytes()), path.stat().st_mtime
         except (OSError, ValidationError):
             if path.exists() and not os.access(path, os.R_OK):
-                raise InputError(f"{path} cannot be read (Permission denied). Give yourself access to it.") from None
+                raise unreadable(path, "Permission denied") from None
             return Status(), 0
 
     def _has_worker(self) -> bool:

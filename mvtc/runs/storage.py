@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from mvtc.arrays import Array, NamedArrays
-from mvtc.errors import InputError
+from mvtc.errors import InputError, unreadable
 from mvtc.runs.format_1 import prefix_in_format_1
 
 FORMAT_VERSION = 2
@@ -90,7 +90,7 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         yield
     except PermissionError as error:
-        raise InputError(f"{path} cannot be read ({error.strerror}). Give yourself access to it.") from error
+        raise unreadable(path, error.strerror) from error
     except _DAMAGE as error:
         raise DamagedRunError(path) from error
 
