@@ -1,25 +1,21 @@
 """Tissue density maps: tissues registered to the MNI template at several smoothness levels, and modulated."""
 
-import logging
 from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from nibabel.affines import apply_affine
-from scipy.ndimage import gaussian_filter, map_coordinates
+from scipy.ndimage import map_coordinates
 from scipy.spatial import KDTree
 
 from mvtc.arrays import Array, Floats
 from mvtc.atlases.templates import tissue_templates, voxel_places
-from mvtc.errors import InputError
+from mvtc.images.alignment import affine_alignment, as_image, deformation
 from mvtc.images.options import AnatomicalOptions
 
-# Registering on a grid no finer than this takes seconds a level rather than minutes.
-_REGISTRATION_MM = 4
 # The width of the Gaussian that smooths each update of the deformation, at the first and last level.
 _SMOOTHING_MM = (6, 28)
-_BRIGHTNESS = np.array([0.6, 1.0, 0.2], np.float32)
 
 
 class Level(NamedTuple):
@@ -30,42 +26,15 @@ class Level(NamedTuple):
     roughness: float
 
 
-def as_image(tissues: Floats) -> Floats:
-    """A T1-like picture of tissue shares. Registering these leaves out the scanner's own contrast."""
-    return np.tensordot(_BRIGHTNESS, tissues, 1)
-
-
 def density_levels(tissues: Floats, affine: Floats, options: AnatomicalOptions) -> Iterator[Level]:
     """From the most flexible registration to the smoothest."""
-    from dipy.align import VerbosityLevels, affine_registration
-    from dipy.align.imaffine import AffineInvalidValuesError, AffineInversionError
-    from dipy.align.imwarp import SymmetricDiffeomorphicRegistration
-    from dipy.align.metrics import CCMetric
-
-    logging.getLogger("dipy").setLevel(logging.WARNING)
-    coarse_mm = max(options.voxel_mm, _REGISTRATION_MM)
-    coarse, coarse_affine = tissue_templates(coarse_mm)
-    static, moving = as_image(coarse), gaussian_filter(as_image(tissues), (coarse_mm / options.voxel_mm - 1) / 2.5)
-    grids = {"moving_affine": affine, "static_affine": coarse_affine}
-    pyramid = {"level_iters": [100, 20], "sigmas": [1.0, 0.0], "factors": [2, 1]}
-    try:
-        _, prealign = affine_registration(
-            moving, static, pipeline=["center_of_mass", "rigid", "affine"], **grids, **pyramid
-        )
-    except (AffineInvalidValuesError, AffineInversionError) as error:
-        raise InputError("The scan cannot be aligned with the template. Check that it shows a whole brain.") from error
-
+    image = as_image(tissues)
+    alignment = affine_alignment(image, affine)
     template, template_affine = tissue_templates(options.voxel_mm)
     places = voxel_places(template.shape[1:], template_affine)
     wanted = 1 if options.keep_cerebellum else ~_below_cerebrum(options.voxel_mm)
     for width in np.geomspace(*_SMOOTHING_MM, options.levels):
-        registration = SymmetricDiffeomorphicRegistration(
-            CCMetric(3, sigma_diff=width / coarse_mm, radius=2), level_iters=[12, 6], opt_tol=0, inv_iter=8
-        )
-        registration.verbosity = VerbosityLevels.NONE
-        mapping = registration.optimize(
-            static, moving, static_grid2world=coarse_affine, moving_grid2world=affine, prealign=prealign
-        )
+        mapping = deformation(image, affine, alignment, width)
         sources = np.asarray(mapping.transform_points(places.reshape(-1, 3))).reshape(places.shape)
         jacobian = _determinant([np.gradient(sources[..., axis], options.voxel_mm) for axis in range(3)])
         voxels = np.moveaxis(apply_affine(np.linalg.inv(affine), sources), -1, 0)

@@ -12,7 +12,8 @@ from mvtc.atlases.templates import TISSUES, tissue_templates
 from mvtc.callbacks import OnProgress
 from mvtc.errors import InputError
 from mvtc.formats.nifti import is_image
-from mvtc.images.density import as_image, density_levels
+from mvtc.images.alignment import as_image
+from mvtc.images.density import density_levels
 from mvtc.images.outlines import middle_slices
 from mvtc.images.segmentation import native_tissues, tissue_of
 from mvtc.runs.jobs.images import ImagesJob
