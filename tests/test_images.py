@@ -6,14 +6,16 @@ import nibabel
 import numpy as np
 import pandas as pd
 import pytest
+from nilearn.image import resample_img
 from scipy.ndimage import gaussian_filter, map_coordinates
+from scipy.spatial.transform import Rotation
 
 import mvtc
 from mvtc.atlases.built_in import BUILT_IN
 from mvtc.atlases.templates import tissue_templates
 from mvtc.figures.atoms import peak
+from mvtc.images.brain import read_brain
 from mvtc.images.motion import read_motion
-from mvtc.images.segmentation import native_tissues
 from tests.test_runs import command
 
 N, TR = 220, 1.5
@@ -160,8 +162,11 @@ def test_a_planted_loss_goes_from_t1_scans_to_the_atoms(tmp_path):
     )
     learned = mvtc.run_study(settings, tmp_path / "atoms").dictionary
     assert np.linalg.norm(peak(learned.patterns.sum(axis=0), learned.space)[2] - LOST) < 20
-    used = learned.atoms[learned.usage > 0.03]
-    assert min(np.linalg.norm(peak(atom, learned.space)[2] - LOST) for atom in used) < 20
+    energy = learned.atoms[learned.usage > 0.03] ** 2
+    places = nibabel.affines.apply_affine(learned.space.affine, np.argwhere(learned.space.mask)[:, 1:])
+    at_loss, opposite = (np.linalg.norm(places - centre, axis=1) < 20 for centre in (LOST, LOST * [-1, 1, 1]))
+    assert (energy[:, at_loss].mean(axis=1) / energy.mean(axis=1)).max() > 8
+    assert (energy[:, opposite].mean(axis=1) / energy.mean(axis=1)).max() < 4
 
 
 def test_tissue_maps_are_taken_as_they_are(tmp_path):
@@ -169,7 +174,7 @@ def test_tissue_maps_are_taken_as_they_are(tmp_path):
     paths = [tmp_path / f"sub-1_label-{name}_probseg.nii.gz" for name in ("GM", "WM", "CSF")]
     for path, tissue in zip(paths, tissues, strict=True):
         nibabel.save(nibabel.Nifti1Image(tissue, affine), path)
-    found, _ = native_tissues(paths[::-1], 4)
+    found = read_brain(paths, 4).tissues
     np.testing.assert_allclose(found.sum(axis=(1, 2, 3)), tissues.sum(axis=(1, 2, 3)), rtol=0.02)
 
 
@@ -186,6 +191,30 @@ def test_real_scans_keep_their_volumes_and_a_skull_is_named(real_data, tmp_path)
         stored = run.details(subject)
         np.testing.assert_allclose(stored["volumes"], 1, atol=0.02)
         assert (np.diff(stored["roughness"]) < 0).all()
+
+
+def test_the_real_scan_of_low_contrast_has_more_grey_than_white_matter_though_resampled(real_data, tmp_path):
+    image = nibabel.load(path := real_data / "t1/MoAE_t1_brain.nii.gz")
+    turned = 1.5 * Rotation.from_euler("x", 8, degrees=True).as_matrix()
+    resampled = resample_img(nibabel.Nifti1Image(image.get_fdata(), image.affine), turned, clip=False)
+    assert (resampled.get_fdata() > 0).sum() * 1.5**3 > 2.3e6
+    nibabel.save(resampled, tmp_path / "resampled.nii")
+    original, again = (read_brain([own], 3) for own in (path, tmp_path / "resampled.nii"))
+    assert original.litres["grey"] > 1.15 * original.litres["white"]
+    assert again.litres == pytest.approx(original.litres, abs=0.03)
+    assert original.doubts == []
+
+
+def test_segmentation_finds_the_planted_tissues_and_refuses_another_contrast(tmp_path):
+    write_t1(path := tmp_path / "t1.nii", False, 0)
+    expected = tissue_templates(4)[0].sum(axis=(1, 2, 3))
+    found = np.array(list(read_brain([path], 6).litres.values()))
+    np.testing.assert_allclose(found / found.sum(), expected / expected.sum(), atol=0.05)
+    image = nibabel.load(path)
+    inverted = np.where(image.get_fdata() > 0, 150 - image.get_fdata(), 0)
+    nibabel.save(nibabel.Nifti1Image(inverted, image.affine), tmp_path / "t2.nii")
+    with pytest.raises(mvtc.InputError, match="not T1-weighted"):
+        read_brain([tmp_path / "t2.nii"], 6)
 
 
 @pytest.mark.parametrize("name", ["schaefer100-tian", "ez"])

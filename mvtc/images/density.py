@@ -11,7 +11,8 @@ from scipy.spatial import KDTree
 
 from mvtc.arrays import Array, Floats
 from mvtc.atlases.templates import tissue_templates, voxel_places
-from mvtc.images.alignment import affine_alignment, as_image, deformation
+from mvtc.images.alignment import as_image, deformation
+from mvtc.images.brain import Brain
 from mvtc.images.options import AnatomicalOptions
 
 # The width of the Gaussian that smooths each update of the deformation, at the first and last level.
@@ -26,19 +27,17 @@ class Level(NamedTuple):
     roughness: float
 
 
-def density_levels(tissues: Floats, affine: Floats, options: AnatomicalOptions) -> Iterator[Level]:
+def density_levels(brain: Brain, options: AnatomicalOptions) -> Iterator[Level]:
     """From the most flexible registration to the smoothest."""
-    image = as_image(tissues)
-    alignment = affine_alignment(image, affine)
     template, template_affine = tissue_templates(options.voxel_mm)
     places = voxel_places(template.shape[1:], template_affine)
     wanted = 1 if options.keep_cerebellum else ~_below_cerebrum(options.voxel_mm)
     for width in np.geomspace(*_SMOOTHING_MM, options.levels):
-        mapping = deformation(image, affine, alignment, width)
+        mapping = deformation(as_image(brain.tissues), brain.affine, brain.alignment, width)
         sources = np.asarray(mapping.transform_points(places.reshape(-1, 3))).reshape(places.shape)
         jacobian = _determinant([np.gradient(sources[..., axis], options.voxel_mm) for axis in range(3)])
-        voxels = np.moveaxis(apply_affine(np.linalg.inv(affine), sources), -1, 0)
-        warped = np.array([map_coordinates(tissue, voxels, order=1) for tissue in tissues])
+        voxels = np.moveaxis(apply_affine(np.linalg.inv(brain.affine), sources), -1, 0)
+        warped = np.array([map_coordinates(tissue, voxels, order=1) for tissue in brain.tissues])
         slopes = np.array(np.gradient(jacobian, options.voxel_mm))[:, template.sum(axis=0) > 0.5]
         densities = warped * np.maximum(jacobian, 0) * wanted
         yield Level(densities.astype(np.float32), as_image(warped), float(np.sqrt(np.mean(slopes**2))))

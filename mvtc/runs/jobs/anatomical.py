@@ -13,12 +13,17 @@ from mvtc.callbacks import OnProgress
 from mvtc.errors import InputError
 from mvtc.formats.nifti import is_image
 from mvtc.images.alignment import as_image
+from mvtc.images.brain import read_brain
 from mvtc.images.density import density_levels
 from mvtc.images.outlines import middle_slices
-from mvtc.images.segmentation import native_tissues, tissue_of
 from mvtc.runs.jobs.images import ImagesJob
 from mvtc.runs.settings import AnatomicalSettings
 
+_TISSUE_NAMES = (
+    r"(^|[-_])(gm|gr[ae]y)([-_.])|^c1|pve_1",
+    r"(^|[-_])(wm|white)([-_.])|^c2|pve_2",
+    r"(^|[-_])csf([-_.])|^c3|pve_0",
+)
 _NOT_T1 = re.compile(r"mask|bold|_dseg|_T2w|space-MNI|xfm|dwi", re.IGNORECASE)
 
 
@@ -28,12 +33,14 @@ def _register_subject(
     import nibabel
 
     options, images = settings.anatomical, list(filter(is_image, paths))
-    tissues, affine = native_tissues(
-        [path for path in images if tissue_of(path) is not None] or images, options.voxel_mm
-    )
+    maps = [path for tissue in _TISSUE_NAMES for path in images if re.search(tissue, path.name, re.IGNORECASE)]
+    if len(maps or images) != (len(TISSUES) if maps else 1):
+        raise InputError("Expected one T1 scan or one map of each tissue.")
+    brain = read_brain(maps or images, options.voxel_mm)
+    tissues = brain.tissues
     template, template_affine = tissue_templates(options.voxel_mm)
     arrays: dict[str, Any] = {"outline": middle_slices(as_image(template) > 0.35), "volumes": [], "roughness": []}
-    for number, level in enumerate(density_levels(tissues, affine, options), 1):
+    for number, level in enumerate(density_levels(brain, options), 1):
         arrays.setdefault("image", middle_slices(level.warped))
         arrays["volumes"].append(level.densities.sum(axis=(1, 2, 3)) / tissues.sum(axis=(1, 2, 3)))
         arrays["roughness"].append(level.roughness)
