@@ -5,10 +5,9 @@ import pandas as pd
 
 from mvtc.arrays import Array, Floats
 from mvtc.cohort.diagnosis_and_sex import ASD
-from mvtc.cohort.reading import Decision, OpenQuestionError
+from mvtc.cohort.reading import CAUTION, Decision, OpenQuestionError
 from mvtc.words import first_few
 
-CAUTION = "Caution"
 _FEW_VALUES, _NEARLY_ALL, _SEPARATING_AUC = 10, 0.95, 0.9
 # Among fewer of each diagnosis, any column may fit by chance.
 _FEWEST = 8

@@ -15,6 +15,8 @@ Field = Literal["subject", "site", "age", "sex", "diagnosis", "motion", "person"
 Orientation = Literal["volumes-by-regions", "regions-by-volumes"]
 YOUR_CHOICE = "your choice"
 AS_IN_THE_RUN = "as in the run"
+# The part of a reading that every result of it repeats.
+CAUTION = "Caution"
 _MOST_COLUMNS = 100_000
 
 
@@ -39,7 +41,7 @@ class Reading(Frozen):
     Attributes
     ----------
     atlas : a built-in atlas's name, a label image, or a table of regions with x, y and z.
-    only : read only the files whose path holds this text, such as one atlas's or pipeline's name.
+    only : read only the files whose path holds this text, such as one atlas's name; or several, between commas.
     region_columns : read only these regions of each file, such as "1-116".
     orientation, matrices : how series lie, and whether ready matrices hold r or Fisher z, where they do not show it.
     sheet, columns : the phenotype table's sheet, and its header for each field. An empty header means none.

@@ -30,7 +30,7 @@ def distinct_scans(folder: Path, files: list[SeriesFile], layout: Layout) -> Sca
     if len(scans) > 1:
         paths = {file: file.path.relative_to(folder) for file in scans}
         scans = _without_concatenations(_without_copies(scans), paths)
-        _require_one_kind([paths[file] for file in scans])
+        require_one_kind([paths[file] for file in scans])
     return scans
 
 
@@ -47,7 +47,7 @@ def _without_concatenations(scans: Scans, paths: dict[SeriesFile, Path]) -> Scan
         if file not in kept:
             continue
         scan, others = scans[file], {other: own for other, own in kept.items() if other is not file}
-        runs = {other: own for other, own in others.items() if _is_a_run_of(paths[other], paths[file])}
+        runs = {other: own for other, own in others.items() if is_a_run_of(paths[other], paths[file])}
         is_as_long = is_matrix(scan) or len(scan) >= sum(map(len, runs.values()))
         if (len(runs) > 1 and is_as_long) or _is_made_of(scan, list(others.values())):
             del kept[file]
@@ -57,7 +57,7 @@ def _without_concatenations(scans: Scans, paths: dict[SeriesFile, Path]) -> Scan
     return kept
 
 
-def _is_a_run_of(run: Path, whole: Path) -> bool:
+def is_a_run_of(run: Path, whole: Path) -> bool:
     """Whether it has the other's name with a further mark."""
     return scan_marks(whole) < scan_marks(run) and set(unmarked_words(whole)) == set(unmarked_words(run))
 
@@ -67,7 +67,7 @@ def _is_made_of(scan: Floats, parts: list[Floats]) -> bool:
     return is_their_length and any(share_volumes(scan[: len(part)], part) for part in parts)
 
 
-def _require_one_kind(paths: list[Path]) -> None:
+def require_one_kind(paths: list[Path]) -> None:
     kinds = defaultdict(list)
     for path in paths:
         kinds[frozenset(unmarked_words(path))].append(path)

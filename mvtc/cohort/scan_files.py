@@ -10,6 +10,7 @@ import numpy as np
 from mvtc.cohort.phenotypes import Phenotypes
 from mvtc.cohort.scans import standardise
 from mvtc.cohort.subject_files import assign_files
+from mvtc.cohort.variants import is_wanted
 from mvtc.errors import InputError
 from mvtc.formats.array_files import ARRAY_SUFFIXES
 from mvtc.formats.file_names import SubjectFinder, normalise_id, unmarked_words
@@ -22,6 +23,7 @@ from mvtc.formats.stacks import read_stack
 _COMPANIONS = re.compile(
     r"confounds.*\.tsv$|_(motion|outliers|coverage|qc|design|reho|alff|events|scans|sessions|dseg)\."
     r"|stat-(coverage|reho|alff)|^(rp_|fd_|roi_orderkey|roi_centerofmass|headmotion|movement_|dfile|art_regression)"
+    r"|_regressors\."
     r"|^(cond|cov|data)_subject\d+_(session|condition)|^motions?\.",
     flags=re.IGNORECASE,
 )
@@ -50,7 +52,7 @@ def is_scan_file(path: Path) -> bool:
 
 def scan_paths(folder: Path, files: list[Path], table: Phenotypes, only: str) -> list[Path]:
     """The files that may be scans. With `only`, any file that it names will do if no usual one does."""
-    wanted = [path for path in files if only in str(path.relative_to(folder)) and path != table.path]
+    wanted = [path for path in files if is_wanted(path.relative_to(folder), only) and path != table.path]
     tiers = [list(filter(is_scan_file, wanted))]
     if only:
         tiers += [list(filter(reader_for, wanted)), [path for path in wanted if not why_unsupported(path)]]
@@ -116,7 +118,8 @@ def read_subjects_files(
     files_of = _stacked(folder, paths, table, reasons) if len(paths_of) <= 1 else {}
     n_outliers = 0
     if not files_of:
-        files_of, n_outliers = _read_each(paths_of, outliers_beside(paths, files), reasons)
+        series = [path for path in paths if "timeseries" in path.name]
+        files_of, n_outliers = _read_each(paths_of, outliers_beside(series, files), reasons)
 
     everything = [file for own in files_of.values() for file in own]
     motion = {file for file in everything if _is_motion(file, file.path.relative_to(folder))}

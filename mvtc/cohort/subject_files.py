@@ -25,6 +25,10 @@ def assign_files(folder: Path, paths: list[Path], table: Phenotypes) -> tuple[di
             reasons[subject] = f"{path.name}: {objection}"
         else:
             paths_of[subject].append(path)
-    if len(paths_of) > MAX_SUBJECTS:
-        raise InputError(f"{folder} holds {len(paths_of):,} subjects; mvtc takes up to {MAX_SUBJECTS:,}.")
+    refuse_too_many(folder, len(paths_of))
     return paths_of, reasons
+
+
+def refuse_too_many(folder: Path, n_subjects: int) -> None:
+    if n_subjects > MAX_SUBJECTS:
+        raise InputError(f"{folder} holds {n_subjects:,} subjects; mvtc takes up to {MAX_SUBJECTS:,}.")

@@ -5,8 +5,8 @@ import pandas as pd
 from mvtc.cohort.cohort import Cohort, Roster
 from mvtc.cohort.diagnosis_and_sex import ASD
 from mvtc.cohort.families import families_in
-from mvtc.cohort.label_leaks import CAUTION
 from mvtc.cohort.loading import NO_SCAN
+from mvtc.cohort.reading import CAUTION
 from mvtc.cohort.scans import flat_regions, is_matrix
 from mvtc.cohort.strangeness import unlike_sites, unlike_subjects
 from mvtc.words import first_few

@@ -10,6 +10,11 @@ def _words(path: PurePath) -> list[str]:
     return re.findall(r"[^_/\\.]+[_/\\.]?", str(path))
 
 
+def is_wanted(relative: PurePath, only: str) -> bool:
+    """Whether the path holds each of the comma-separated parts of `only`."""
+    return all(part.strip() in str(relative) for part in only.split(","))
+
+
 def telling_words(variants: Sequence[Sequence[PurePath]]) -> list[str]:
     """For each variant that has one, a part of all its paths that is in no other variant's."""
     found = []

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import PurePath
 
-# Numbers that count a subject's scans.
-SCAN_COUNTERS = r"(?<![a-z])(run|ses|session|visit|rest|echo)[-_]?\d{1,2}(?!\d)"
+# Numbers that count a subject's scans. DPARSF puts S2_ before the folders and motion files of a second session.
+SCAN_COUNTERS = r"(?<![a-z])(?:(?:run|ses|session|visit|rest|echo)[-_]?\d{1,2}(?!\d)|S\d(?=_(?:FunImg|rp_|FD_)))"
 # All that tells one scan of a subject from another of the same kind: also named sessions and phase-encoding directions.
 _SCAN_MARKS = re.compile(
     rf"(?i:(?<![a-z\d])(?:ses|dir|run)-[a-z\d]+|{SCAN_COUNTERS}|(?<![a-z])session\d+)|(?<![^\W_])(?:AP|PA|LR|RL)(?![^\W_])"

@@ -1,31 +1,26 @@
 """XCP-D's lists of the volumes that moved too much."""
 
-from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
 from mvtc.arrays import Array
 from mvtc.errors import InputError
+from mvtc.formats.bids import acquisition, entities
 from mvtc.formats.tables import parse_number, read_rows
 
 # The first is the union of all its criteria, in the versions that have several.
 _COLUMNS = ("denoising", "framewisedisplacement")
-_SCAN_ENTITIES = ("sub", "ses", "task", "acq", "ce", "rec", "dir", "run", "echo")
 
 
-def _scan_of(path: Path) -> tuple[Path, frozenset[str]]:
-    entities = (word for word in path.name.split("_") if word.partition("-")[0] in _SCAN_ENTITIES)
-    return path.parent, frozenset(entities)
+def _scan_of(path: Path) -> tuple[Path, str | None, frozenset[tuple[str, str]]]:
+    return path.parent, entities(path).get("sub"), frozenset(acquisition(Path(path.name)).items())
 
 
-def outliers_beside(series: list[Path], files: list[Path]) -> dict[Path, Path]:
-    """For each series that has one, the outlier file of the same scan."""
-    found = defaultdict(list)
-    for path in files:
-        if path.name.endswith("_outliers.tsv"):
-            found[_scan_of(path)].append(path)
-    return {path: found[_scan_of(path)][0] for path in series if "timeseries" in path.name and _scan_of(path) in found}
+def outliers_beside(scans: list[Path], files: list[Path]) -> dict[Path, Path]:
+    """For each scan that has one, the outlier file of the same acquisition."""
+    found = {_scan_of(path): path for path in files if path.name.endswith("_outliers.tsv")}
+    return {path: found[_scan_of(path)] for path in scans if _scan_of(path) in found}
 
 
 def read_outliers(path: Path) -> Array:

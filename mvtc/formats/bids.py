@@ -1,0 +1,114 @@
+"""BIDS names and sidecars. The libraries' parsers misread old fMRIPrep's and C-PAC's names, which predate the rules."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path, PurePath
+from typing import Any
+
+from mvtc.errors import InputError
+from mvtc.formats.file_names import scan_marks, without_endings
+from mvtc.formats.text import read_text
+
+_DESCRIPTION = "dataset_description.json"
+# They tell one acquisition from another. Echoes share their motion, and filt is C-PAC's filter of it.
+_ACQUISITION = ("ses", "task", "acq", "ce", "rec", "dir", "run", "part", "filt")
+_MARK = re.compile(r"(run|session|ses|visit|rest|echo|dir|s(?=\d))?[-_]?(.*)")
+_MARK_KEYS = {None: "dir", "session": "ses", "visit": "ses", "s": "ses"}
+
+Metadata = dict[str, Any]
+
+
+def _words(path: PurePath) -> list[str]:
+    return without_endings(PurePath(path.name)).split("_")
+
+
+def entities(path: PurePath) -> dict[str, str]:
+    """The key-value pairs in a file's name."""
+    pairs = (word.partition("-") for word in _words(path))
+    return {key: value for key, _, value in pairs if value}
+
+
+def suffix(path: PurePath) -> str:
+    return _words(path)[-1]
+
+
+def without_entities(path: Path, *keys: str) -> Path:
+    """What the variants of one file share."""
+    return path.with_name("_".join(word for word in _words(path) if word.partition("-")[0] not in keys) or path.name)
+
+
+def acquisition(relative: PurePath) -> dict[str, str]:
+    """Which of a subject's scans a file belongs to, by its entities or by marks such as session_2 in its path."""
+    found = {}
+    for mark in sorted(scan_marks(relative)):
+        key, value = _MARK.findall(mark)[0]
+        found[_MARK_KEYS.get(key or None, key)] = value
+    found |= {key: value.casefold() for key, value in entities(relative).items() if key in _ACQUISITION}
+    found.pop("echo", None)
+    return {key: value.lstrip("0") for key, value in found.items()}
+
+
+class Sidecars:
+    """The JSON files in a folder, each read once."""
+
+    def __init__(self, folder: Path, files: Iterable[Path]) -> None:
+        self._folder = folder
+        self._beneath: defaultdict[Path, list[Path]] = defaultdict(list)
+        self._contents: dict[Path, Metadata] = {}
+        for path in files:
+            if path.suffix.lower() == ".json":
+                self._beneath[path.parent].append(path)
+
+    def metadata(self, path: Path) -> Metadata:
+        """By BIDS's inheritance: a nearer or more specific sidecar overrides the others, key by key."""
+        merged: Metadata = {}
+        for level in reversed(self._levels(path)):
+            applying = [sidecar for sidecar in self._beneath[level] if _applies(sidecar, path)]
+            for sidecar in sorted(applying, key=lambda sidecar: len(_words(sidecar))):
+                merged |= self._read(sidecar)
+        return merged
+
+    def of_same_scan(self, path: Path) -> Metadata:
+        """What the sidecars of the scan's other images say. XCP-D leaves its series and smoothed images to them."""
+        own = entities(path).get("sub"), acquisition(PurePath(path.name))
+        merged: Metadata = {}
+        for sidecar in self._beneath[path.parent] if own[0] else []:
+            if suffix(sidecar) == "bold" and (entities(sidecar).get("sub"), acquisition(PurePath(sidecar.name))) == own:
+                merged |= self._read(sidecar)
+        return merged
+
+    def generator(self, path: Path) -> str:
+        """The program that the file's dataset names as its last."""
+        description = self._levels(path)[-1] / _DESCRIPTION
+        if description not in self._beneath[description.parent]:
+            return ""
+        stated = self._read(description)
+        programs = stated.get("GeneratedBy") or stated.get("PipelineDescription")
+        program = programs[0] if isinstance(programs, list) else programs
+        return str(program.get("Name", "")) if isinstance(program, dict) else ""
+
+    def _levels(self, path: Path) -> list[Path]:
+        """The file's folder and those above it, up to its dataset's."""
+        levels = []
+        for level in path.parents:
+            levels.append(level)
+            if level == self._folder or level / _DESCRIPTION in self._beneath[level]:
+                break
+        return levels
+
+    def _read(self, path: Path) -> Metadata:
+        if path not in self._contents:
+            try:
+                self._contents[path] = dict(json.loads(read_text(path)))
+            except (ValueError, TypeError) as error:
+                raise InputError(f"{path.name} is not valid JSON. Correct it.") from error
+        return self._contents[path]
+
+
+def _applies(sidecar: Path, path: Path) -> bool:
+    """A name that is not BIDS's has only the sidecar beside it."""
+    if "sub" not in entities(path):
+        return sidecar.parent == path.parent and _words(sidecar) == _words(path)
+    return suffix(sidecar) == suffix(path) and set(_words(sidecar)) <= set(_words(path))
