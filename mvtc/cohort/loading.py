@@ -10,10 +10,12 @@ from mvtc.cohort.layout import Layout, common_layout
 from mvtc.cohort.likeness import likeness, linked_sets
 from mvtc.cohort.phenotype_search import find_phenotypes
 from mvtc.cohort.phenotypes import read_phenotypes
+from mvtc.cohort.preparation import read_preparation, with_preparation
 from mvtc.cohort.reading import AS_IN_THE_RUN, DEFAULT_READING, YOUR_CHOICE, Decision, OpenQuestionError, Reading
 from mvtc.cohort.runs_and_sessions import Scans, distinct_scans
 from mvtc.cohort.scan_files import SubjectsFiles, read_subjects_files, scan_paths
 from mvtc.cohort.scans import combine
+from mvtc.cohort.variants import is_wanted
 from mvtc.errors import InputError
 from mvtc.formats.folders import cohort_folder, list_files
 from mvtc.paths import full_path
@@ -37,13 +39,15 @@ def _read(
     folder: str | Path, phenotypes: str | Path | None, reading: Reading, earlier: Reading, n_expected: int | None
 ) -> Cohort:
     folder = cohort_folder(full_path(folder))
-    files = list_files(folder)
+    files, preparation = list_files(folder), read_preparation(folder)
+    if preparation:
+        reading = reading.model_copy(update={"orientation": "volumes-by-regions"})
     others = [path for path in files if path != reading.atlas]
     if phenotypes:
         table = read_phenotypes(full_path(phenotypes), reading, n_expected is None, earlier)
     else:
         table = find_phenotypes(folder, others, reading, n_expected is None, earlier)
-    is_as_earlier = any(earlier.only in str(path.relative_to(folder)) for path in others if path != table.path)
+    is_as_earlier = any(is_wanted(path.relative_to(folder), earlier.only) for path in others if path != table.path)
     only = reading.only or (earlier.only if is_as_earlier else "")
     found = read_subjects_files(folder, scan_paths(folder, others, table, only), files, table, bool(only))
     reasons = dict(found.reasons)
@@ -73,7 +77,7 @@ def _read(
     people = table.at_sessions(paths_of)
     same_person = [(ids[first], ids[second]) for first, second in alike.same_person]
     about_files = _about_files(paths_of, found, only, YOUR_CHOICE if reading.only else AS_IN_THE_RUN)
-    return Cohort(
+    cohort = Cohort(
         subjects=with_families(people.loc[included], [*table.kin, *same_person]),
         scans=tuple(scans[subject] for subject in included),
         regions=regions,
@@ -81,6 +85,7 @@ def _read(
         excluded=exclusion_table(list(reasons.items()), dict(table.subjects["site"])),
         reading=(*table.reading, about_files, *layout.decisions, about_atlas),
     )
+    return with_preparation(cohort, preparation)
 
 
 def _parts_of_scans(folder: Path, found: SubjectsFiles, layout: Layout, reasons: dict[str, str]) -> dict[str, Scans]:

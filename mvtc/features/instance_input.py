@@ -15,6 +15,7 @@ from mvtc.cohort.instance_tables import table_instances
 from mvtc.cohort.instances import InstanceCohort, Space, assemble, held
 from mvtc.cohort.phenotype_search import TABLE_SUFFIXES, find_phenotypes
 from mvtc.cohort.phenotypes import Phenotypes, read_phenotypes
+from mvtc.cohort.preparation import read_preparation, with_preparation
 from mvtc.cohort.reading import DEFAULT_READING, OpenQuestionError, Reading
 from mvtc.errors import IdleKeyError, InputError, unreadable
 from mvtc.features.connectomes import Connectomes
@@ -45,7 +46,7 @@ def _load(paths: Sequence[Path], phenotypes: Path | None, reading: Reading) -> I
     if len(paths) == 1 and paths[0].suffix.lower() in ARRAY_SUFFIXES:
         _refuse_idle(reading, "an array file", *_OF_SERIES, "not_features")
         return _described_by(table, array_instances(paths[0], table, reading.atlas))
-    table = table or _table_near(paths[0], reading)
+    table, preparation = table or _table_near(paths[0], reading), read_preparation(paths[0])
     if len(paths) == 1 and paths[0].is_dir():
         paths = _parts(paths[0], table)
     stems = [path.name if path.is_dir() else path.stem for path in paths]
@@ -60,7 +61,7 @@ def _load(paths: Sequence[Path], phenotypes: Path | None, reading: Reading) -> I
     _refuse_idle(reading, "folders", "not_features")
     if any(map(is_image, list_files(paths[0]))):
         _refuse_idle(reading, "maps", *_OF_SERIES, "atlas")
-        return _described_by(table, map_instances(named, table))
+        return with_preparation(_described_by(table, map_instances(named, table)), preparation)
     return series_instances({name: read_cohort(folder, table.path, reading) for name, folder in named.items()})
 
 
