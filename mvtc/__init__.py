@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from mvtc.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from mvtc.api import load_cohort, load_demo, run_study
+    from mvtc.api import load_cohort, load_demo, plan_images, run_study
     from mvtc.errors import InputError
     from mvtc.results.base import Results
     from mvtc.runs.settings import Settings
@@ -24,6 +24,7 @@ __all__ = [
     "SparseMVTCEnsemble",
     "load_cohort",
     "load_demo",
+    "plan_images",
     "run_study",
     "solve_mvtc",
 ]
@@ -38,6 +39,7 @@ _HOMES = {
     "SparseMVTCEnsemble": "solvers.sparse.estimator",
     "load_cohort": "api",
     "load_demo": "api",
+    "plan_images": "api",
     "run_study": "api",
     "solve_mvtc": "solvers.sparse",
 }

@@ -8,9 +8,12 @@ from mvtc.cohort.demo import make_demo
 from mvtc.errors import InputError
 from mvtc.features.connectivity_cohort import ConnectivityCohort
 from mvtc.frozen import checking_settings
+from mvtc.images.plan import Input, Plan
 from mvtc.results.base import Results
 from mvtc.runs.execution import Listener, start_or_resume
 from mvtc.runs.inputs import SeriesInput
+from mvtc.runs.jobs import job_for
+from mvtc.runs.jobs.images import ImagesJob
 from mvtc.runs.settings import Settings
 
 
@@ -77,6 +80,43 @@ def load_demo(seed: int | None = None) -> ConnectivityCohort:
     if seed is not None and not (isinstance(seed, Integral) and seed >= 0):
         raise InputError(f"Expected a whole number ≥ 0 as the seed; got {seed!r}.")
     return ConnectivityCohort.of(make_demo(seed))
+
+
+def plan_images(settings: Settings) -> Plan[Input]:
+    """Work out what a run would make of a folder of images, without starting it.
+
+    Parameters
+    ----------
+    settings : Settings
+        Of the analysis "functional" or "anatomical".
+
+    Returns
+    -------
+    Plan
+        With `reading`; `files`, a table of each image with its motion file and repetition time or the reason against
+        it; and `reasons`, by subject, for those who would be left out.
+
+    Raises
+    ------
+    InputError
+        If the run could not start.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile, numpy as np, mvtc
+    >>> folder = pathlib.Path(tempfile.mkdtemp())
+    >>> _ = (folder / "people.csv").write_text("subject,dx,age,sex\\n101,ASD,9,F\\n102,control,11,M\\n")
+    >>> np.savetxt(folder / "101.1D", np.random.default_rng(0).normal(size=(100, 10)))
+    >>> np.savetxt(folder / "rp_101.txt", np.zeros((100, 6)))
+    >>> settings = mvtc.Settings(analysis="functional", source={"folder": folder}, functional={"repetition_time": 2})
+    >>> mvtc.plan_images(settings).files[["file", "motion_file", "repetition_time"]].to_numpy().tolist()
+    [['101.1D', 'rp_101.txt', 2.0]]
+    """
+    job = job_for(settings, Path()) if isinstance(settings, Settings) else None
+    if not isinstance(job, ImagesJob):
+        raise InputError("Expected an mvtc.Settings whose analysis is functional or anatomical.")
+    job.check_input()
+    return job.plan
 
 
 def run_study(settings: Settings, out: str | Path, listener: Listener = lambda status: None) -> Results:

@@ -101,6 +101,8 @@ def test_damaged_atoms_and_quality_tables_are_computed_again(scans, tmp_path):  
         (series, "quality.json"),
         (series, "cohort/phenotypes.csv"),
         (series, "cohort/101/run-1.1D"),
+        (series, "cohort/preparation.json"),
+        (series, "files.csv"),
     ]:
         expected = (run.path / name).read_bytes()
         (run.path / name).write_bytes(expected[:-20])

@@ -13,6 +13,7 @@ from scipy.spatial.transform import Rotation
 import mvtc
 from mvtc.atlases.built_in import BUILT_IN
 from mvtc.atlases.templates import tissue_templates
+from mvtc.features.instance_input import load_instances
 from mvtc.figures.atoms import peak
 from mvtc.images.brain import read_brain
 from mvtc.images.motion import read_motion
@@ -105,10 +106,8 @@ def test_steps_already_taken_are_not_repeated(scans):
         data[label == LABELS] = true[:, column]
     nibabel.save(nibabel.Nifti1Image(data, image.affine, image.header), path)
     run, quality = extract(scans)
-    assert quality["steps"]["101"] == "scrubbed 13 volumes"
-    np.testing.assert_allclose(
-        mvtc.load_cohort(run.path).scans[0], np.delete(true, [2, 3, 4, 5, *REMOVED[10:]], 0), atol=1e-4
-    )
+    assert quality["steps"]["101"] == "dropped 10 volumes, scrubbed 9 volumes, band-passed already"
+    np.testing.assert_allclose(mvtc.load_cohort(run.path).scans[0], np.delete(true, REMOVED, 0), atol=1e-4)
 
 
 def test_ready_series_are_scrubbed_and_need_a_stated_repetition_time(scans, tmp_path):
@@ -169,6 +168,21 @@ def test_a_planted_loss_goes_from_t1_scans_to_the_atoms(tmp_path):
     assert (energy[:, opposite].mean(axis=1) / energy.mean(axis=1)).max() < 4
 
 
+def test_implausible_tissues_and_a_brain_that_lies_upside_down_are_flagged(tmp_path):
+    (folder := tmp_path / "in").mkdir()
+    write_table(folder, ["101", "102", "103", "104"])
+    tissues, affine = tissue_templates(4)
+    for subject, maps in {"101": tissues, "102": tissues[[1, 0, 2]], "103": tissues[..., ::-1]}.items():
+        for number, shares in enumerate(maps, 1):
+            nibabel.save(nibabel.Nifti1Image(shares, affine), folder / f"c{number}{subject}.nii")
+    settings = mvtc.Settings(analysis="anatomical", source={"folder": folder}, anatomical={"levels": 1, "voxel_mm": 6})
+    run = mvtc.run_study(settings, tmp_path / "out")
+    assert "101" not in run.cautions
+    assert "white matter is implausible (1.0" in run.cautions["102"]
+    assert "matches the template poorly" in run.cautions["103"]
+    assert load_instances([run.path]).excluded["subject"].tolist() == ["104"]
+
+
 def test_tissue_maps_are_taken_as_they_are(tmp_path):
     tissues, affine = tissue_templates(4)
     paths = [tmp_path / f"sub-1_label-{name}_probseg.nii.gz" for name in ("GM", "WM", "CSF")]
@@ -187,6 +201,9 @@ def test_real_scans_keep_their_volumes_and_a_skull_is_named(real_data, tmp_path)
     run = mvtc.run_study(settings, tmp_path / "out")
     quality = run.quality.set_index("subject")
     assert "still has its skull" in quality["reason"]["103"]
+    assert run.details("103")["image"].any()
+    assert (quality["grey_litres"] > quality["white_litres"]).sum() == 2
+    assert run.cautions == {}
     for subject in ("101", "102"):
         stored = run.details(subject)
         np.testing.assert_allclose(stored["volumes"], 1, atol=0.02)
@@ -223,7 +240,7 @@ def test_extracted_series_keep_their_atlas_though_it_has_aals_size(scans, name):
     true = gaussian_filter(np.random.default_rng(0).normal(size=(117, 50)), (0, 1)).astype(np.float32)
     image = nibabel.Nifti1Image(np.where(voxels[..., None] > 0, 100 + true[voxels], 0), affine)
     nibabel.save(image.slicer[::2, ::2, ::2], scans / "sub-101_func_preproc.nii")
-    options = {"repetition_time": 4, "band_hz": None}
+    options = {"repetition_time": 4, "band_hz": None, "drop_volumes": 0}
     settings = mvtc.Settings(
         analysis="functional", source={"folder": scans, "reading": {"atlas": name}}, functional=options
     )

@@ -12,7 +12,7 @@ from mvtc.atlases.anatomy import placed_regions, voxels_by_region
 from mvtc.atlases.evidence import atlas_by_ids
 from mvtc.atlases.regions import AXES, regions_in
 from mvtc.errors import InputError
-from mvtc.formats.nifti import is_image, read_volume
+from mvtc.formats.nifti import is_image, read_header, read_volume, require_orientation
 from mvtc.formats.region_ids import positions
 from mvtc.formats.tables import parse_number, read_rows
 from mvtc.formats.text import read_text
@@ -100,9 +100,13 @@ def _with_own_words(table: pd.DataFrame, rows: Rows) -> pd.DataFrame:
 
 def read_label_image(path: Path) -> tuple[Ints, Floats]:
     voxels, affine = read_volume(path)
+    require_orientation(path, read_header(path))
     values = np.unique(voxels[voxels > 0])
     if not 1 < len(values) <= _MOST_LABELS or (values % 1).any():
-        raise InputError(f"{path.name} is not a label image: it must hold one whole number for each region.")
+        raise InputError(
+            f"{path.name} is not a label image: it must hold one whole number for each region. "
+            "If it was scaled or interpolated, save it again with whole numbers."
+        )
     return voxels.astype(np.intp), affine
 
 

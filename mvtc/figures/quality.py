@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 
 from mvtc.arrays import Array, Floats
-from mvtc.figures.style import GREY, ORANGE, PLANE, TEAL, TIGHT, Chart, axis, chart, colour_bar, guide
+from mvtc.figures.style import GREY, ORANGE, PLANE, TEAL, TIGHT, Chart, axis, chart, colour_bar, escaped, guide
+
+_TISSUE_LOOKS = {"grey": ("Grey matter", "#8e6bd8"), "white": ("White matter", "#ddb310"), "csf": ("CSF", TEAL)}
 
 
 def slices(picture: Floats, title: str, scale: str, outline: Floats | None = None, top: float | None = None) -> Chart:
@@ -28,9 +30,31 @@ def slices(picture: Floats, title: str, scale: str, outline: Floats | None = Non
                 "hoverinfo": "skip",
             }
         )
-    return chart(
-        traces, pd.DataFrame(picture).add_prefix("column"), title, 300, margin=TIGHT, showlegend=False, **PLANE
-    )
+    numbers = pd.DataFrame(picture).add_prefix("column")
+    return chart(traces, numbers, escaped([title])[0], 300, margin=TIGHT, showlegend=False, **PLANE)
+
+
+def tissues(picture: Floats, shares: Floats, litres: dict[str, float], subject: str) -> Chart:
+    """The likeliest tissue of each voxel, tinted over the scan. `shares` is (3, rows, columns)."""
+    scan = slices(picture, "", "").traces[0] | {"showscale": False}
+    traces = [scan]
+    for number, (tissue, volume) in enumerate(litres.items()):
+        name, colour = _TISSUE_LOOKS[tissue]
+        is_tissue = (shares.argmax(axis=0) == number) & (shares.sum(axis=0) > 0.5)
+        traces.append(
+            {
+                "type": "heatmap",
+                "z": np.where(is_tissue, 1, np.nan),
+                "colorscale": [[0, colour], [1, colour]],
+                "opacity": 0.45,
+                "name": f"{name}, {volume:.2f} L",
+                "showlegend": True,
+                "showscale": False,
+                "hoverinfo": "skip",
+            }
+        )
+    numbers = pd.DataFrame({"tissue": list(litres), "litres": list(litres.values())})
+    return chart(traces, numbers, f"Subject {escaped([subject])[0]}: the tissues over the scan", 300, **PLANE)
 
 
 def motion_trace(displacement: Floats, kept: Array, threshold: float | None) -> Chart:

@@ -1,5 +1,6 @@
 """A subject's brain in its own space, from a brain-extracted T1 scan or from ready tissue maps."""
 
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -40,11 +41,13 @@ class Brain(NamedTuple):
     def doubts(self) -> list[str]:
         litres = self.litres
         found = [
-            f"{litres[name]:.2f} litres of {_TISSUE_WORDS[name]} is implausible"
+            f"The volume of {_TISSUE_WORDS[name]} is implausible ({litres[name]:.2f} litres)"
             for name, (least, most) in _PLAUSIBLE_LITRES.items()
             if not least <= litres[name] <= most
         ]
-        return [*found, "more white matter than grey is implausible"] if litres["white"] > litres["grey"] else found
+        if litres["white"] > litres["grey"]:
+            found.append("There is more white matter than grey, which is implausible")
+        return found
 
 
 def read_brain(paths: Sequence[Path], voxel_mm: int) -> Brain:
@@ -106,5 +109,7 @@ def _on_cubes(volumes: Floats, brain: Array, affine: Floats, voxel_mm: int) -> t
     shape = tuple(np.ceil((high - low) / voxel_mm).astype(int))
     widths = np.maximum(voxel_mm / voxel_sizes(affine) - 1, 0) / 2.5
     smoothed = np.stack([gaussian_filter(volume, widths) for volume in volumes], axis=-1)
-    resampled = resample_img(nibabel.Nifti1Image(smoothed, affine), target, shape, "linear")
+    # nilearn warns of interpolating a mask, which is meant.
+    with warnings.catch_warnings(action="ignore"):
+        resampled = resample_img(nibabel.Nifti1Image(smoothed, affine), target, shape, "linear")
     return np.moveaxis(resampled.get_fdata(dtype=np.float32), -1, 0), target

@@ -17,6 +17,8 @@ from mvtc.images.options import AnatomicalOptions
 
 # The width of the Gaussian that smooths each update of the deformation, at the first and last level.
 _SMOOTHING_MM = (6, 28)
+# Two real scans correlate with the template at 0.85 or more, and one that was turned round at about 0.77.
+_LEAST_MATCH = 0.81
 
 
 class Level(NamedTuple):
@@ -41,6 +43,14 @@ def density_levels(brain: Brain, options: AnatomicalOptions) -> Iterator[Level]:
         slopes = np.array(np.gradient(jacobian, options.voxel_mm))[:, template.sum(axis=0) > 0.5]
         densities = warped * np.maximum(jacobian, 0) * wanted
         yield Level(densities.astype(np.float32), as_image(warped), float(np.sqrt(np.mean(slopes**2))))
+
+
+def doubts_about(level: Level, voxel_mm: int) -> list[str]:
+    """A brain that lies the wrong way round still fills the template's outline, but its tissues do not match."""
+    template = tissue_templates(voxel_mm)[0]
+    inside = template.sum(axis=0) > 0.5
+    match = np.corrcoef(level.warped[inside], as_image(template)[inside])[0, 1]
+    return [] if match >= _LEAST_MATCH else [f"The brain matches the template poorly (r = {match:.2f})"]
 
 
 def _determinant(rows: list[tuple[Floats, ...]]) -> Floats:

@@ -11,44 +11,47 @@ from mvtc.errors import InputError
 from mvtc.formats.tables import parse_number, read_rows
 from mvtc.formats.text import read_text
 
-_MOTION_FILE = re.compile(r"confounds.*\.tsv$|_motion\.tsv$|^rp_.*\.txt$|^fd_power.*\.txt$|\.par$", re.IGNORECASE)
+GLOBAL_SIGNAL = "globalsignal"
+# From the one that tells most: XCP-D's filtered table, other tables, six parameters, the displacement alone.
+_MOTION_FILES = (
+    r"desc-filtered_motion\.tsv$",
+    r"confounds.*\.tsv$|_motion\.tsv$",
+    r"^(S\d_)?rp_.*\.txt$|\.par$|movement-?parameters(_motion)?\.1D$",
+    r"^(S\d_)?fd_power.*\.txt$|(fdpower_motion|displacement-power)\.1D$",
+)
 _PARAMETERS = ("transx", "transy", "transz", "rotx", "roty", "rotz")
+_DISPLACEMENT = "framewisedisplacement"
+# Each signal's headers, by preference: XCP-D's filtered displacement, and the translations of fMRIPrep before 1.2.
+_HEADERS = {
+    **{name: (name, name.removeprefix("trans")) for name in _PARAMETERS},
+    **{name: (name,) for name in ("whitematter", "csf", GLOBAL_SIGNAL)},
+    _DISPLACEMENT: (f"{_DISPLACEMENT}filtered", _DISPLACEMENT),
+}
 _HEAD_RADIUS_MM = 50
 _BEFORE, _AFTER = 2, 1
 
 
 @dataclass(frozen=True, eq=False)
 class Motion:
-    """Framewise displacement in mm, (n_volumes,), and whatever nuisance signals came with it, by name."""
+    """Framewise displacement in mm, (n_volumes,), and whatever nuisance signals came with it, by name.
+
+    `n_unsteady` counts the first volumes that fMRIPrep found to be taken before the signal had settled.
+    """
 
     displacement: Floats
     signals: dict[str, Floats]
+    n_unsteady: int = 0
 
 
-def is_motion_file(path: Path) -> bool:
-    return bool(_MOTION_FILE.search(path.name))
+def motion_rank(path: Path) -> int | None:
+    """0 for the kind of motion file that tells most, and None for any other file."""
+    return next((rank for rank, name in enumerate(_MOTION_FILES) if re.search(name, path.name, re.IGNORECASE)), None)
 
 
 def read_motion(path: Path) -> Motion:
-    """fMRIPrep's or XCP-D's table, SPM's rp_*.txt, FSL's .par, or DPARSF's FD_Power file."""
-    if path.suffix.lower() == ".tsv":
-        rows = read_rows(path, lambda keys: "framewisedisplacement" in keys or set(_PARAMETERS) <= set(keys)) or [{}]
-        wanted = [
-            key
-            for key in (*_PARAMETERS, "whitematter", "csf", "globalsignal", "framewisedisplacement")
-            if key in rows[0]
-        ]
-        signals = {key: np.array([parse_number(row[key]) for row in rows]) for key in wanted}
-    else:
-        lines = [[parse_number(cell) for cell in line.split()] for line in read_text(path).splitlines() if line.strip()]
-        # FSL puts the rotations first.
-        order = _PARAMETERS[3:] + _PARAMETERS[:3] if path.suffix.lower() == ".par" else _PARAMETERS
-        widths, signals = set(map(len, lines)), {}
-        if widths == {6}:
-            signals = dict(zip(order, np.array(lines).T, strict=True))
-        elif widths == {1}:
-            signals = {"framewisedisplacement": np.ravel(lines)}
-    displacement = signals.pop("framewisedisplacement", None)
+    """fMRIPrep's or XCP-D's table; SPM's, FSL's or C-PAC's parameters; or DPARSF's or C-PAC's displacement."""
+    signals, n_unsteady = _from_table(path) if path.suffix.lower() == ".tsv" else (_from_columns(path), 0)
+    displacement = signals.pop(_DISPLACEMENT, None)
     if displacement is None and set(_PARAMETERS) <= set(signals):
         steps = np.abs(np.diff([signals[name] for name in _PARAMETERS]))
         displacement = np.r_[0, steps[:3].sum(axis=0) + _HEAD_RADIUS_MM * steps[3:].sum(axis=0)]
@@ -59,7 +62,43 @@ def read_motion(path: Path) -> Motion:
         gaps = np.flatnonzero(np.isnan(values))
         if len(gaps):
             raise InputError(f"{path.name} has no plain number for {name} at volume {gaps[0] + 1}. Export it again.")
-    return Motion(np.nan_to_num(displacement), signals)
+    return Motion(np.nan_to_num(displacement), signals, n_unsteady)
+
+
+def _headers_among(keys: list[str]) -> dict[str, str]:
+    found = {name: [key for key in headers if key in keys] for name, headers in _HEADERS.items()}
+    return {name: headers[0] for name, headers in found.items() if headers}
+
+
+def _tells_motion(keys: list[str]) -> bool:
+    names = _headers_among(keys).keys()
+    return _DISPLACEMENT in names or set(_PARAMETERS) <= names
+
+
+def _from_table(path: Path) -> tuple[dict[str, Floats], int]:
+    rows = read_rows(path, _tells_motion) or [{}]
+
+    def column(key: str) -> Floats:
+        return np.array([parse_number(row[key]) for row in rows])
+
+    unsteady = [column(key) == 1 for key in rows[0] if key.startswith("nonsteadystate")]
+    n_unsteady = int(np.any(unsteady, axis=0).sum())
+    return {name: column(key) for name, key in _headers_among(list(rows[0])).items()}, n_unsteady
+
+
+def _from_columns(path: Path) -> dict[str, Floats]:
+    lines = [line.split() for line in read_text(path).splitlines() if line.strip() and not line.startswith("#")]
+    widths = set(map(len, lines))
+    if widths not in ({1}, {6}):
+        return {}
+    values = np.array([list(map(parse_number, line)) for line in lines]).T
+    if widths == {1}:
+        return {_DISPLACEMENT: values[0]}
+    if path.suffix.lower() == ".1d":
+        values[:3] = np.radians(values[:3])
+    # Only SPM puts the translations first.
+    order = _PARAMETERS if path.suffix.lower() == ".txt" else _PARAMETERS[3:] + _PARAMETERS[:3]
+    return dict(zip(order, values, strict=True))
 
 
 def scrubbed(displacement: Floats, threshold: float) -> Array:

@@ -5,13 +5,16 @@ from pathlib import Path
 import pandas as pd
 
 from mvtc.arrays import NamedArrays
+from mvtc.cohort.loading import NO_SCAN
+from mvtc.cohort.reading import Reading
 from mvtc.errors import InputError
-from mvtc.formats.folders import PREPARED
+from mvtc.formats.folders import PREPARED, PREPARED_REGIONS
 from mvtc.results.base import Results
 from mvtc.runs.jobs.functional import FunctionalJob
 from mvtc.runs.jobs.images import ImagesJob, folder_name
 from mvtc.runs.settings import AnatomicalSettings, FunctionalSettings, Settings
 from mvtc.runs.storage import read_arrays
+from mvtc.words import counted
 
 
 class ImagesResults(Results):
@@ -31,6 +34,29 @@ class ImagesResults(Results):
         """The subjects whose files were opened, whether or not they came through."""
         return list(self._job.quality().dropna(subset="file")["subject"])
 
+    @property
+    def files(self) -> pd.DataFrame:
+        """One row an image: its subject, what it was read with, or the reason against it."""
+        return self._job.files()
+
+    @property
+    def cautions(self) -> dict[str, str]:
+        """What to check about subjects who came through."""
+        quality = self.quality.reindex(columns=["subject", "reason", "caution"]).fillna("")
+        return {subject: caution for subject, reason, caution in quality.to_numpy() if caution and not reason}
+
+    @property
+    def headline(self) -> str:
+        reasons = self.quality["reason"]
+        n_absent = int((reasons == NO_SCAN).sum())
+        words = f"{(reasons == '').sum()} of {counted(len(reasons) - n_absent, 'subject')} came through"
+        words += f", {len(self.cautions)} with a caution." if self.cautions else "."
+        return words + (f" The table has {n_absent:,} more without an image." if n_absent else "")
+
+    @property
+    def warnings(self) -> list[str]:
+        return [f"{subject}: {caution}." for subject, caution in self.cautions.items()]
+
     def details(self, subject: str) -> NamedArrays:
         """The pictures and traces of a subject who was attempted."""
         files = self._job.quality().dropna(subset="file").set_index("subject")["file"]
@@ -39,8 +65,14 @@ class ImagesResults(Results):
         return read_arrays(self.path / "folds" / files[subject])
 
     def summary(self) -> str:
-        table = self.quality.to_string(index=False, na_rep="", float_format="{:.2f}".format)
-        return f"{table}\n\n{self.path} opens as a cohort."
+        quality = self.quality
+        measured = quality[quality["reason"] == ""].drop(columns=["reason", "caution"], errors="ignore")
+        refused = quality.loc[~quality["reason"].isin(["", NO_SCAN]), ["subject", "reason"]]
+        lines = [
+            measured.to_string(index=False, na_rep="", float_format="{:.2f}".format),
+            *(f"Left out: {subject}: {reason}" for subject, reason in refused.to_numpy()),
+        ]
+        return "\n".join([*lines, "", self.headline, f"{self.path} opens as a cohort."])
 
 
 class FunctionalResults(ImagesResults, of=FunctionalSettings):
@@ -49,6 +81,12 @@ class FunctionalResults(ImagesResults, of=FunctionalSettings):
     @property
     def settings(self) -> FunctionalSettings:
         return self._job.settings
+
+    @property
+    def cohort_reading(self) -> Reading:
+        """The series keep their atlas, but for those of a format 1 run."""
+        has_regions = (self.cohort_folder / PREPARED_REGIONS).exists()
+        return Reading(atlas=None if has_regions else self.settings.source.reading.atlas)
 
 
 class AnatomicalResults(ImagesResults, of=AnatomicalSettings):

@@ -1,5 +1,6 @@
 """What a job reads: the `source` of its settings."""
 
+from pathlib import Path
 from typing import Literal
 
 from mvtc.cohort.anatomy_demo import make_anatomy_demo
@@ -19,6 +20,10 @@ class FolderInput(Frozen):
     folder: FullPath | None = None
     phenotypes: FullPath | None = None
     reading: Reading = Reading()
+
+    def lies_in(self, folder: Path) -> bool:
+        paths = filter(None, (self.folder, *getattr(self, "instances", ())))
+        return any(path.resolve().is_relative_to(folder.resolve()) for path in paths)
 
 
 class SeriesInput(FolderInput):

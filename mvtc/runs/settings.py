@@ -199,7 +199,7 @@ class DictionarySettings(InstanceOptions, StudySettings):
         return idle
 
 
-_OF_READY_INPUT = [f"source.reading.{key}" for key in ("orientation", "matrices", "region_columns", "not_features")]
+_OF_READY_INPUT = [f"source.reading.{key}" for key in ("matrices", "region_columns", "not_features")]
 
 
 class FunctionalSettings(Settings):
@@ -217,7 +217,7 @@ class AnatomicalSettings(Settings):
     title: ClassVar[str] = "a registration of T1 scans"
 
     def _idle_keys(self) -> dict[str, str]:
-        return self._inapplicable(*_OF_READY_INPUT, "source.reading.atlas")
+        return self._inapplicable(*_OF_READY_INPUT, "source.reading.orientation", "source.reading.atlas")
 
 
 _KINDS = (ConnectivitySettings, DictionarySettings, TimingSettings, FunctionalSettings, AnatomicalSettings)

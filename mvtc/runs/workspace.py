@@ -52,6 +52,11 @@ def link(path: Path) -> None:
             write_atomically(home() / "links" / run_id(run), str(run.path))
 
 
+def runs_reading_from(run: RunFolder) -> list[RunFolder]:
+    """The runs whose input this one prepared."""
+    return [other for other in list_runs() if other.settings.source.lies_in(run.path)]
+
+
 def remove(run: RunFolder) -> None:
     """Delete one of the dashboard's own runs. A linked run only leaves the list."""
     if is_own(run):
@@ -77,12 +82,16 @@ def _remember(changes: Fields) -> None:
 def last_settings() -> ConnectivitySettings | None:
     fields = _remembered()
     with suppress(InputError):
-        return ConnectivitySettings.taken_from(fields) if "source" in fields else None
+        return ConnectivitySettings.taken_from(fields) if fields.get("source") else None
     return None
 
 
 def remember_settings(settings: ConnectivitySettings) -> None:
     _remember(settings.model_dump(mode="json"))
+
+
+def forget_source() -> None:
+    _remember({"source": None})
 
 
 def last_dictionary_options() -> DictionaryOptions:

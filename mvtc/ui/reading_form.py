@@ -21,7 +21,7 @@ from mvtc.ui.phenotype_form import ask_meanings, choose_sheet, choose_table
 from mvtc.ui.text import unquoted
 
 _AS_SHOWN = "As the files show"
-_ORIENTATIONS = {"volumes-by-regions": "A region is a column", "regions-by-volumes": "A region is a row"}
+ORIENTATIONS = {"volumes-by-regions": "A region is a column", "regions-by-volumes": "A region is a row"}
 _MATRICES = {"r": "Correlations", "z": "Fisher z"}
 _MOST_ATLAS_FILES = 30
 
@@ -55,7 +55,7 @@ def ask_layout(reading: Reading, key: str) -> dict[str, Any]:
     """The keys of a Reading that apply to a single file."""
     orientation, matrices, columns = st.columns(3)
     with orientation:
-        answers = {"orientation": _choice("In a series", _ORIENTATIONS, reading.orientation, f"{key}:orientation")}
+        answers = {"orientation": _choice("In a series", ORIENTATIONS, reading.orientation, f"{key}:orientation")}
     with matrices:
         answers["matrices"] = _choice("Ready matrices hold", _MATRICES, reading.matrices, f"{key}:matrices")
     answers["region_columns"] = columns.text_input(
@@ -93,20 +93,29 @@ def _ask_files(
     return {"only": (only or "").strip(), "atlas": unquoted(atlas or "") or None}
 
 
+def ask_table(
+    folder: Path, files: list[Path], given: Path | None, reading: Reading, key: str
+) -> tuple[Path | None, dict[str, Any] | None]:
+    """The phenotype table and, once all is answered, the keys of a Reading that say what it means."""
+    meanings = None
+    left, right = st.columns(2)
+    with left:
+        table = choose_table(folder, files, given, reading, key)
+    with shown_errors():
+        with right:
+            sheet = choose_sheet(table, reading, f"{key}:{table}") if table else None
+        meanings = ask_meanings(sheet, reading, f"{key}:{table}") if sheet else None
+    return table, meanings
+
+
 def ask_reading(
     source: SeriesInput, fault: InputError | None = None, n_regions: int | None = None
 ) -> SeriesInput | None:
     """The source with the user's answers, once they confirm them. `fault` is what kept it from opening."""
     assert source.folder is not None
     folder, reading, key = cohort_folder(source.folder), source.reading, f"reading:{source.folder}"
-    files, meanings = list_files(folder), None
-    left, right = st.columns(2)
-    with left:
-        table = choose_table(folder, files, source.phenotypes, reading, key)
-    with shown_errors():
-        with right:
-            sheet = choose_sheet(table, reading, f"{key}:{table}") if table else None
-        meanings = ask_meanings(sheet, reading, f"{key}:{table}") if sheet else None
+    files = list_files(folder)
+    table, meanings = ask_table(folder, files, source.phenotypes, reading, key)
     answers = _ask_files(reading, files, fault, n_regions, key) | ask_layout(reading, key)
     if not st.button("Read the files this way", type="primary", disabled=meanings is None, key=f"{key}:read"):
         return None

@@ -8,15 +8,17 @@ from typing import Any, TypeVar
 import streamlit as st
 from streamlit.typing import UploadedFile
 
+from mvtc.api import plan_images
 from mvtc.errors import InputError
 from mvtc.features import ConnectivityCohort
 from mvtc.figures.drawing import Selection
 from mvtc.formats.folders import cohort_folder, list_files
+from mvtc.images.plan import Input, Plan
 from mvtc.results.base import Results
 from mvtc.runs import workspace
 from mvtc.runs.folder import RunFolder
-from mvtc.runs.inputs import SeriesInput
-from mvtc.runs.settings import ConnectivitySettings
+from mvtc.runs.inputs import FolderInput, SeriesInput
+from mvtc.runs.settings import ConnectivitySettings, Settings
 from mvtc.ui.text import plain
 
 Value = TypeVar("Value")
@@ -27,6 +29,7 @@ ADMITTED = "admitted"
 RANKED_TABLE = "ranked table"
 PRELOADED = "preloaded"
 UNOPENED = "unopened source"
+IMAGES_READING = "images reading:"
 PRESENTING = "widget:presenting"
 PICTURE_FORMAT = "widget:picture format"
 _SELECTION = "selection"
@@ -64,6 +67,11 @@ def change(changes: dict[str, Any]) -> None:
         st.toast(plain(str(error)), icon=":material/error:")
     else:
         workspace.remember_settings(settings())
+
+
+def close_cohort() -> None:
+    st.session_state[_SETTINGS] = None
+    workspace.forget_source()
 
 
 def setting(
@@ -104,11 +112,25 @@ def forget_upload(name: str) -> None:
 
 def load(source: SeriesInput) -> ConnectivityCohort:
     """The cohort, read again whenever a file has changed."""
+    return _load(source.model_dump_json(), _stamp_of(source))
+
+
+def plan(images: Settings) -> Plan[Input]:
+    """What a run would make of a folder of images, worked out again whenever a file has changed."""
+    return _plan(images.model_dump_json(), _stamp_of(images.source), images)
+
+
+@st.cache_resource(max_entries=2, show_spinner="Reading the images' headers")
+def _plan(key: str, stamp: int, _images: Settings) -> Plan[Input]:
+    return plan_images(_images)
+
+
+def _stamp_of(source: FolderInput) -> int:
     files = [
         *(list_files(cohort_folder(source.folder)) if source.folder else []),
         *(path for path in (source.phenotypes, source.reading.atlas) if isinstance(path, Path)),
     ]
-    return _load(source.model_dump_json(), hash(tuple(map(_stamp, files))))
+    return hash(tuple(map(_stamp, files)))
 
 
 def _stamp(path: Path) -> tuple[Path, int, int]:

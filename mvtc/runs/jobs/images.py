@@ -4,42 +4,41 @@ import hashlib
 import json
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from time import perf_counter
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from mvtc.arrays import NamedArrays
+from mvtc.atlases.templates import TISSUES
 from mvtc.callbacks import OnProgress
 from mvtc.cohort.diagnosis_and_sex import DIAGNOSIS_NAMES
 from mvtc.cohort.families import with_families
 from mvtc.cohort.phenotype_search import find_phenotypes
 from mvtc.cohort.phenotypes import Phenotypes, read_phenotypes
-from mvtc.cohort.subject_files import assign_files
+from mvtc.cohort.preparation import PREPARATION, Preparation, read_preparation
+from mvtc.cohort.reading import Decision
 from mvtc.errors import InputError
-from mvtc.formats.folders import PREPARED, list_files
-from mvtc.images.motion import is_motion_file
+from mvtc.formats.folders import PREPARED, PREPARED_REGIONS, list_files
+from mvtc.images.outlines import RefusedScanError
+from mvtc.images.plan import Input, Plan, cautions
 from mvtc.runs.csv_tables import to_csv
 from mvtc.runs.jobs.job import AnySettings, Job
 from mvtc.runs.progress import Progress
 from mvtc.runs.settings import Settings
 from mvtc.runs.storage import DamagedRunError, read_arrays, write_atomically
 from mvtc.runs.units import WRITTEN, Unit, damaged_files_of
+from mvtc.words import counted
 
-# Takes the name of the subject's folder, their files, the settings and a callback. Files come back under `files/`.
-Prepare = Callable[[str, list[Path], Any, OnProgress], dict[str, Any]]
+# Takes the name of the subject's folder, their inputs, the settings and a callback. Files come back under `files/`.
+# `doubts` lists what to check, and `unused` has the reason against each input, if any.
+Prepare = Callable[[str, Any, Any, OnProgress], dict[str, Any]]
 
-
-class FoundImages(NamedTuple):
-    """The phenotype table, each subject's files, and why other files are passed over."""
-
-    table: Phenotypes
-    paths_of: dict[str, list[Path]]
-    reasons: dict[str, str]
+_MEASURES = ("steps", "repetition_time", "minutes", *(f"{tissue}_litres" for tissue in TISSUES), "seconds")
 
 
 def folder_name(subject: str) -> str:
@@ -47,14 +46,16 @@ def folder_name(subject: str) -> str:
 
 
 def _work(
-    prepare: Prepare, subject: str, paths: list[Path], settings: Settings, _: None, on_progress: OnProgress
+    prepare: Prepare, subject: str, inputs: Sequence[Input], settings: Settings, _: None, on_progress: OnProgress
 ) -> NamedArrays:
     start = perf_counter()
     try:
-        prepared = prepare(folder_name(subject), paths, settings, on_progress)
+        prepared = prepare(folder_name(subject), inputs, settings, on_progress)
+    except RefusedScanError as fault:
+        prepared = {"reason": str(fault), **fault.pictures}
     except InputError as fault:
         prepared = {"reason": str(fault)}
-    values = {"subject": subject, "reason": "", "seconds": perf_counter() - start} | prepared
+    values = {"subject": subject, "reason": "", **prepared, "seconds": perf_counter() - start}
     return {name: np.asarray(value) for name, value in values.items()}
 
 
@@ -62,39 +63,30 @@ class ImagesJob(Job[AnySettings]):
     prepare: ClassVar[Prepare]
 
     @abstractmethod
-    def _scans_among(self, paths: list[Path]) -> list[Path]: ...
+    def _plan(self, folder: Path, files: list[Path], table: Phenotypes) -> Plan[Input]: ...
 
     @cached_property
-    def found(self) -> FoundImages:
-        folder, phenotypes, reading = (
-            self.settings.source.folder,
-            self.settings.source.phenotypes,
-            self.settings.source.reading,
-        )
-        if folder is None:
+    def plan(self) -> Plan[Input]:
+        source = self.settings.source
+        if source.folder is None:
             raise InputError("Give the folder that holds the images.")
-        files = list_files(folder)
-        table = read_phenotypes(phenotypes, reading) if phenotypes else find_phenotypes(folder, files, reading)
-        files = [path for path in files if path not in (table.path, reading.atlas)]
-        wanted = [path for path in files if reading.only in str(path.relative_to(folder))]
-        scans_of, reasons = assign_files(folder, self._scans_among(wanted), table)
-        if not scans_of:
-            raise InputError(
-                f"{folder} holds no scan of a subject in {table.path.name}. Put the ids in the files' names."
-            )
-        motion_of, _ = assign_files(folder, list(filter(is_motion_file, files)), table)
-        paths_of = {subject: scans + motion_of.get(subject, []) for subject, scans in scans_of.items()}
-        return FoundImages(table, paths_of, reasons)
+        files = [path for path in list_files(source.folder) if path != source.reading.atlas]
+        if source.phenotypes:
+            table = read_phenotypes(source.phenotypes, source.reading)
+        else:
+            table = find_phenotypes(source.folder, files, source.reading)
+        return self._plan(source.folder, [path for path in files if path != table.path], table)
 
     def check_input(self) -> None:
         self.units()
 
     def units(self) -> list[Unit]:
-        """A unit's file is named after its input's sizes and times, so changed input is prepared again."""
+        """A unit's file is named after its input, with its sizes and times, so changed input is prepared again."""
         units = []
-        for subject, paths in self.found.paths_of.items():
-            name = hashlib.sha256(repr((subject, list(map(_stamp, paths)))).encode()).hexdigest()[:20]
-            work = partial(_work, type(self).prepare, subject, paths, self.settings)
+        for subject, inputs in self.plan.inputs_of.items():
+            stamps = [_stamp(path) for own in inputs for path in own.files]
+            name = hashlib.sha256(repr((subject, inputs, stamps)).encode()).hexdigest()[:20]
+            work = partial(_work, type(self).prepare, subject, inputs, self.settings)
             units.append(Unit(self.folder / "folds" / f"{name}.npz", work, "seconds"))
         return units
 
@@ -111,13 +103,42 @@ class ImagesJob(Job[AnySettings]):
         super().keep(unit, arrays)
 
     def finish(self, progress: Progress) -> None:
-        passed_over = [{"subject": subject, "reason": reason} for subject, reason in self.found.reasons.items()]
-        quality = pd.DataFrame([*passed_over, *map(_quality_row, self.units())])
+        rows, doubts = [], {}
+        unused: dict[Path, str] = {}
+        for (subject, inputs), unit in zip(self.plan.inputs_of.items(), self.units(), strict=True):
+            stored = read_arrays(unit.path)
+            doubts[subject] = [*self.plan.doubts.get(subject, ()), *map(str, stored.get("doubts", ()))]
+            rows.append(_quality_row(stored, doubts[subject]) | {"file": unit.path.name})
+            reasons = stored.get("unused", [""] * len(inputs))
+            unused |= {own.path: str(stored["reason"]) or str(why) for own, why in zip(inputs, reasons, strict=True)}
+        left_out = [{"subject": subject, "reason": reason} for subject, reason in self.plan.reasons.items()]
+        quality = pd.DataFrame(rows + left_out)
         write_atomically(self.folder / "quality.json", quality.to_json(orient="records", double_precision=15))
         if (quality["reason"] != "").all():
             write_atomically(self.folder / "quality.csv", to_csv(quality))
-            raise InputError(f"No subject came through. For example: {quality['reason'].iloc[-1]}")
-        (self.folder / PREPARED).mkdir(exist_ok=True)
+            raise InputError(f"No subject came through. For example: {quality['reason'].iloc[0]}")
+        self._write_account(quality.set_index("subject")["reason"], doubts, unused)
+
+    def _write_account(self, reasons: pd.Series, doubts: dict[str, list[str]], unused: dict[Path, str]) -> None:
+        """What goes with the cohort wherever it is opened."""
+        plan, cohort = self.plan, self.folder / PREPARED
+        included = reasons.index[reasons == ""]
+        choice = f"{counted(len(included), 'subject')} of {len(reasons)}, from {plan.ledger.folder}"
+        reading = [
+            Decision(part="Prepared", choice=choice, ground=self.settings.title),
+            *(decision for decision in plan.decisions if decision.part == "Atlas"),
+            *cautions({subject: doubts[subject] for subject in included}),
+        ]
+        preparation = Preparation(
+            reading=tuple(reading),
+            reasons=dict(reasons[reasons != ""]),
+            sites=dict(plan.ledger.table.subjects["site"]),
+            files=plan.rows(unused),
+        )
+        cohort.mkdir(exist_ok=True)
+        write_atomically(cohort / PREPARATION, preparation.model_dump_json())
+        if plan.regions is not None:
+            write_atomically(cohort / PREPARED_REGIONS, to_csv(plan.regions))
 
     def quality(self) -> pd.DataFrame:
         """One row a subject: any reason against them, the steps that they had, and their unit's file."""
@@ -127,17 +148,30 @@ class ImagesJob(Job[AnySettings]):
         except (OSError, ValueError) as error:
             raise DamagedRunError(path) from error
 
+    def files(self) -> pd.DataFrame:
+        """One row an image. Empty for a run that kept no such account."""
+        preparation = read_preparation(self.folder / PREPARED)
+        return pd.DataFrame(preparation.files if preparation else [])
+
     def tables(self) -> dict[str, pd.DataFrame]:
-        quality = self.quality()
+        quality, files, table = self.quality(), self.files(), self.plan.ledger.table
         included = quality[quality["reason"] == ""].set_index("subject")
-        table = self.found.table
-        people = with_families(table.subjects.reindex(included.index), table.kin)
+        paths_of = {
+            subject: [self.plan.ledger.relative(own.path) for own in inputs]
+            for subject, inputs in self.plan.inputs_of.items()
+        }
+        people = with_families(table.at_sessions(paths_of).reindex(included.index), table.kin)
         people["diagnosis"] = people["diagnosis"].map(DIAGNOSIS_NAMES)
         if "motion" in included:
             people["motion"] = included["motion"].fillna(people["motion"])
-        return {"quality.csv": quality, f"{PREPARED}/phenotypes.csv": people.reset_index()}
+        tables = {"quality.csv": quality, f"{PREPARED}/phenotypes.csv": people.reset_index()}
+        return tables if files.empty else tables | {"files.csv": files}
 
     def damaged_files(self) -> Iterator[Path]:
+        try:
+            self.files()
+        except InputError:
+            yield self.folder / PREPARED / PREPARATION
         try:
             paths = [self.folder / "folds" / name for name in self.quality()["file"].dropna()]
         except DamagedRunError as error:
@@ -156,11 +190,9 @@ def _stamp(path: Path) -> tuple[str, int, int]:
     return str(path), status.st_size, status.st_mtime_ns
 
 
-def _quality_row(unit: Unit) -> dict[str, Any]:
-    stored = read_arrays(unit.path)
-    columns = ("subject", "reason", "steps", "minutes", "seconds")
-    row: dict[str, Any] = {key: stored[key].item() for key in columns if key in stored}
-    row["file"] = unit.path.name
+def _quality_row(stored: NamedArrays, doubts: list[str]) -> dict[str, Any]:
+    row = {"subject": stored["subject"].item(), "reason": stored["reason"].item(), "caution": "; ".join(doubts)}
+    row |= {key: stored[key].item() for key in _MEASURES if key in stored}
     moved = stored.get("displacement", np.empty(0))
     if np.isfinite(moved).any():
         row["motion"] = np.nanmean(moved)

@@ -1,0 +1,62 @@
+"""Which of a subject's motion files belongs to a scan."""
+
+import re
+from collections.abc import Sequence
+from os.path import commonpath
+from pathlib import Path
+from typing import NamedTuple
+
+from mvtc.errors import InputError
+from mvtc.formats.bids import acquisition
+from mvtc.images.motion import motion_rank
+from mvtc.words import listed
+
+_PREFIX = re.compile(r"^(S\d_)?(rp|fd_power)_", re.IGNORECASE)
+
+
+class _Fit(NamedTuple):
+    """How well a motion file fits a scan, by the weightiest sign first."""
+
+    n_shared_marks: int
+    has_same_marks: bool
+    n_shared_folders: int
+    is_named_after: bool
+
+
+def _fit(motion: Path, scan: Path) -> _Fit | None:
+    """None if they name different tasks, sessions, directions or runs."""
+    own, theirs = acquisition(motion), acquisition(scan)
+    shared = own.keys() & theirs.keys()
+    if any(own[key] != theirs[key] for key in shared):
+        return None
+    n_folders = len(Path(commonpath([motion.parent, scan.parent])).parts)
+    return _Fit(len(shared), own == theirs, n_folders, _PREFIX.sub("", motion.stem) in scan.name)
+
+
+def _is_anothers(motion: Path, fit: _Fit, scans: Sequence[Path]) -> bool:
+    """Whether another scan fits it better: by its marks, or by its name and place if the file lies with that scan."""
+    for scan in scans:
+        other = _fit(motion, scan)
+        if other and (other[:2] > fit[:2] or (other > fit and motion.is_relative_to(scan.parent))):
+            return True
+    return False
+
+
+def motion_file_of(scan: Path, motion_files: Sequence[Path], all_scans: Sequence[Path]) -> Path | None:
+    """`all_scans` are the subject's, wanted or not. All paths are relative to the folder."""
+    fits = {motion: fit for motion in motion_files if (fit := _fit(motion, scan))}
+    ranks = {
+        motion: (*fit[:3], -(motion_rank(motion) or 0), fit.is_named_after)
+        for motion, fit in fits.items()
+        if not _is_anothers(motion, fit, all_scans)
+    }
+    best = [motion for motion, rank in ranks.items() if rank == max(ranks.values())]
+    if not best:
+        return None
+    if len(best) > 1:
+        names = listed(motion.name for motion in best)
+        raise InputError(f"{scan.name} could have any of the motion files {names}. Name each after its scan.")
+    for other in all_scans:
+        if acquisition(other) != acquisition(scan) and _fit(best[0], other) == fits[best[0]]:
+            raise InputError(f"{best[0].name} fits both {scan.name} and {other.name}. Name it after its scan.")
+    return best[0]
