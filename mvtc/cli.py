@@ -33,6 +33,9 @@ Seed = Annotated[int | None, typer.Option(help="Seeds the folds. Default: 0.")]
 SettingsFile = Annotated[Path | None, typer.Option(help="A JSON file of settings; other options override it.")]
 Preset = Annotated[str | None, typer.Option(help="quick, standard (default) or paper.")]
 Scheduler = Annotated[str | None, typer.Option(help="A Dask scheduler's address. Default: this computer.")]
+ImagesOut = Annotated[Path | None, typer.Option("--out", help="A new folder, or an unfinished run to resume.")]
+Only = Annotated[str | None, typer.Option(help="Take only files whose path holds these, such as task-rest,ses-1.")]
+Check = Annotated[bool, typer.Option("--check", help="Print what each image would be used for, and start nothing.")]
 Methods = Annotated[str | None, typer.Option(help="Method names separated by commas, or all.")]
 
 
@@ -148,28 +151,37 @@ def dictionary(
 @commands.command()
 def extract(
     folder: Annotated[Path, typer.Argument(help="4-D scans in MNI space, or ready series with motion files.")],
-    out: Out,
+    out: ImagesOut = None,
     atlas: Atlas = None,
     phenotypes: Phenotypes = None,
+    only: Only = None,
+    repetition_time: Annotated[float | None, typer.Option(help="In seconds. Overrides headers, not sidecars.")] = None,
+    check: Check = False,
     settings: SettingsFile = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Turn fMRI scans into cleaned, scrubbed region series. OUT then opens as a cohort."""
+    from mvtc.runs.idle_keys import merged
+
     fields = _fields(settings, {"folder": folder, "phenotypes": phenotypes}, atlas, scheduler=scheduler)
-    _run_to_end("functional", fields, out)
+    if repetition_time is not None:
+        fields = merged(fields, {"functional": {"repetition_time": repetition_time}})
+    _prepare("functional", fields, only, out, check)
 
 
 @commands.command()
 def register(
     folder: Annotated[Path, typer.Argument(help="Brain-extracted T1 scans, or tissue maps in native space.")],
-    out: Out,
+    out: ImagesOut = None,
     phenotypes: Phenotypes = None,
+    only: Only = None,
+    check: Check = False,
     settings: SettingsFile = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Turn T1 scans into tissue density maps at several smoothness levels, for `mvtc dictionary OUT`."""
     fields = _fields(settings, {"folder": folder, "phenotypes": phenotypes}, scheduler=scheduler)
-    _run_to_end("anatomical", fields, out)
+    _prepare("anatomical", fields, only, out, check)
 
 
 @commands.command()
@@ -240,6 +252,22 @@ def _fields(file: Path | None, source: dict[str, Any], atlas: str | None = None,
     no_input = {"folder": None, "instances": (), "demo": "connectivity"}
     source = no_input | given(source) | {"reading": given({"atlas": atlas})}
     return merged(read_fields(file) if file else {}, given(options) | {"source": source})
+
+
+def _prepare(analysis: str, fields: dict[str, Any], only: str | None, out: Path | None, is_check: bool) -> None:
+    from mvtc.api import plan_images
+    from mvtc.runs.idle_keys import merged
+    from mvtc.runs.settings import Settings
+
+    if out is None and not is_check:
+        raise InputError("Give --out, a new folder for the results; or --check, to see how the images would be read.")
+    if only is not None:
+        fields = merged(fields, {"source": {"reading": {"only": only}}})
+    print(
+        plan_images(Settings(**fields | {"analysis": analysis})).summary(with_unused=is_check), end="\n\n", flush=True
+    )
+    if out and not is_check:
+        _run_to_end(analysis, fields, out)
 
 
 def _run_to_end(analysis: str, fields: dict[str, Any], out: Path) -> None:
