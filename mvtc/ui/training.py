@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from contextlib import suppress
 
 import streamlit as st
 
@@ -22,6 +21,7 @@ from mvtc.runs.settings import (
 )
 from mvtc.runs.worker import start_worker
 from mvtc.ui import state
+from mvtc.ui.deletion import confirm_deletion
 from mvtc.ui.elements import run_title, runs_of, shown_errors
 from mvtc.ui.sources import typed_path
 from mvtc.ui.text import duration, plain
@@ -126,20 +126,7 @@ def _manage(run: RunFolder, status: Status) -> None:
     if not workspace.is_own(run):
         st.button("Remove from this list", key=f"unlink:{key}", on_click=workspace.remove, args=(run,))
     elif st.button("Delete", key=f"delete:{key}", disabled=status.is_active, icon=":material/delete:"):
-        _confirm_deletion(run, run_title(run))
-
-
-@st.dialog("Delete this run?")
-def _confirm_deletion(run: RunFolder, title: str) -> None:
-    st.write(f"**{plain(title)}** will be gone, with its models and results. Your data is not touched.")
-    with st.container(horizontal=True):
-        if st.button("Delete for good", type="primary"):
-            # Another tab may have deleted or resumed it since.
-            with suppress(InputError, FileNotFoundError):
-                workspace.remove(run)
-            st.rerun()
-        if st.button("Keep it"):
-            st.rerun()
+        confirm_deletion(run, run_title(run))
 
 
 def open_run_folder() -> None:
