@@ -137,21 +137,21 @@ def _show_plan(plan: Plan[Input]) -> None:
     for decision in plan.reading:
         if decision.part == CAUTION:
             st.warning(plain(f"{decision.choice}."), icon=":material/warning:")
-    show_files(plan.files)
+    show_account(plan.files, "planned files")
 
 
-def show_files(files: pd.DataFrame) -> None:
-    is_used = files["reason"] == ""
-    for tab, rows in zip(
-        st.tabs([f"Used ({is_used.sum():,})", f"Not used ({(~is_used).sum():,})"]),
-        [files[is_used], files.loc[~is_used, ["subject", "reason", "file"]]],
-        strict=True,
-    ):
-        with tab:
-            show_table(rows)
+def show_account(table: pd.DataFrame, key: str) -> None:
+    """Subjects or files: the used ones with their particulars, and the others with the reason."""
+    is_used = table["reason"] == ""
+    used, unused = st.tabs([f"Used ({is_used.sum():,})", f"Not used ({(~is_used).sum():,})"], key=key)
+    words = [name for name in ("caution", "steps") if name in table]
+    with used:
+        _show_table(table.loc[is_used, [*table.columns.drop(words), *words]])
+    with unused:
+        _show_table(table[~is_used].filter(["subject", "reason", "file"]))
 
 
-def show_table(table: pd.DataFrame) -> None:
+def _show_table(table: pd.DataFrame) -> None:
     """Without the columns that say nothing."""
     filled = table.loc[:, (table.notna() & (table != "")).any()].round(2)
     headings = {

@@ -19,7 +19,7 @@ from mvtc.runs.settings import AnatomicalSettings, DictionarySettings, Functiona
 from mvtc.ui import state
 from mvtc.ui.charts import show_chart
 from mvtc.ui.elements import finished_runs, run_title, runs_of, shown_errors
-from mvtc.ui.images_form import Kept, anatomical_fields, functional_fields, prepare_images, show_files, show_table
+from mvtc.ui.images_form import Kept, anatomical_fields, functional_fields, prepare_images, show_account
 from mvtc.ui.text import plain
 from mvtc.ui.training import launch, watch_newest
 
@@ -129,7 +129,7 @@ def _instances(results: AnatomicalResults, subject: str) -> None:
 
 def _account(results: ImagesResults) -> None:
     st.subheader("Every subject", anchor=False)
-    show_table(results.quality)
+    show_account(results.quality, "subjects")
     if not (files := results.files).empty:
         st.subheader("Every image", anchor=False)
-        show_files(files)
+        show_account(files, "files")
