@@ -168,6 +168,80 @@ def test_a_scan_gets_its_own_motion_file_or_none(folder, scan, other, own, other
     assert "No motion file" in plan(folder, scan).summary()
 
 
+@pytest.mark.parametrize(
+    ("scan", "motion_files", "expected"),
+    [
+        ("101/rest/wrest.nii", ["101/faces/rp_faces_001.txt"], ""),
+        ("sub-101/func/sub-101_task-rest_bold.nii", ["sub-101/spm_faces/rp_faces.txt"], ""),
+        ("101/rest_mni.nii", ["101/rest_mcf.par", "101/faces_mcf.par"], "rest_mcf.par"),
+        ("101_rest.nii", ["motion/rp_101.txt"], "rp_101.txt"),
+    ],
+)
+def test_a_motion_file_that_names_another_task_is_not_taken(folder, scan, motion_files, expected):
+    write_image(folder / scan, planted(1, 30))
+    for path in motion_files:
+        made(folder / path).touch()
+    assert used(plan(folder))["motion_file"].tolist() == [expected]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "others", "only"),
+    [
+        ("sub-101_ses-1_bold.nii", ["sub-101_ses-10_bold.nii"], "ses-1"),
+        ("sub-101_bold.nii", ["sub-101_echo-1_bold.nii", "sub-101_echo-2_bold.nii"], ""),
+        ("101/wrarest.nii", ["101/rest.nii", "101/arest.nii", "101/rarest.nii", "101/swrarest.nii"], ""),
+        ("FunImgARW/101/w.nii", ["FunRaw/101/f.nii", "FunImgAR/101/r.nii"], ""),
+        ("sub-101_space-MNI152NLin2009cAsym_desc-preproc_bold.nii", [f"sub-101_{MNI}_desc-smoothAROMA_bold.nii"], ""),
+        ("sub-101_space-template_reg-a_desc-preproc_bold.nii", ["sub-101_space-template_desc-head_bold.nii"], ""),
+    ],
+)
+def test_other_copies_of_a_scan_are_passed_over(folder, wanted, others, only):
+    for path in (wanted, *others):
+        write_image(folder / path, planted(path, 30))
+    assert used(plan(folder, only))["file"].tolist() == [wanted]
+
+
+@pytest.mark.parametrize(
+    ("names", "message"),
+    [
+        (["sub-101_echo-1_bold.nii", "sub-101_echo-2_bold.nii"], "which are no runs"),
+        (["sub-101_bold.nii", "derivatives/sub-101_space-T1w_bold.nii"], "not in MNI space"),
+        (["sub-101_task-rest_bold.nii", "sub-102_task-forrest_bold.nii"], "different tasks"),
+    ],
+)
+def test_echoes_raw_scans_and_like_named_tasks_are_not_taken(folder, names, message):
+    for path in names:
+        write_image(folder / path, planted(path, 30))
+    with pytest.raises(mvtc.InputError, match=message):
+        plan(folder)
+
+
+def test_a_damaged_run_is_a_caution(folder):
+    write_image(folder / "sub-101_run-1_bold.nii", planted(1))
+    (folder / "sub-101_run-2_bold.nii").touch()
+    assert "Caution: A run is not used: 101" in plan(folder).summary()
+
+
+@pytest.mark.parametrize(
+    ("scan", "sidecar"),
+    [
+        ("sub-101/swrsub-101_task-rest_bold.nii", "task-rest_bold.json"),
+        ("derivatives/sub-101_task-rest_bold_space-MNI152_preproc.nii", "task-rest_bold.json"),
+        ("101/wrarest.nii", "101/rest.json"),
+    ],
+)
+def test_the_source_scans_sidecar_gives_the_repetition_time(folder, scan, sidecar):
+    write_image(folder / scan, planted(1, 30))
+    write_json(folder / "derivatives/dataset_description.json")
+    write_json(folder / sidecar, RepetitionTime=2.5)
+    assert used(plan(folder))["repetition_time"].tolist() == [2.5]
+
+
+def test_a_drift_does_not_pass_for_a_filter(folder):
+    write_image(folder / "101_func_preproc.nii", planted(1) + 80 * np.sin(np.arange(N) / 30)[:, None])
+    assert steps(run(folder)[0]).endswith("band-passed")
+
+
 def test_one_motion_file_does_not_serve_two_runs(folder):
     for name in ("101_run1.nii", "101_run2.nii", "102.nii"):
         write_image(folder / name, planted(name))
@@ -273,6 +347,8 @@ def test_the_global_signal_comes_from_the_image(folder, motion):
          "dropped 10 volumes, scrubbed 0 volumes, regressed 6 signals, band-passed"),
         ("sub-101_bold.nii", {"nuisance parameters": "36P", "dummy vols": 4, "Freq Band": [0.01, 0.08]},
          "dropped 6 volumes, scrubbed 0 volumes, band-passed already"),
+        ("sub-101_bold.nii", {"nuisance parameters": "36P", "Freq Band": [0.01, 0.2]},
+         "dropped 10 volumes, scrubbed 0 volumes, band-passed"),
         ("101/Filtered_4DVolume.nii", {}, "scrubbed 0 volumes, band-passed already"),
         ("FunImgARWSDF/101/Filtered_4DVolume.nii", {}, "scrubbed 0 volumes, regressed 6 signals, band-passed already"),
     ],
@@ -392,7 +468,9 @@ def test_the_command_shows_what_each_subject_gets_and_can_stop_there(folder):
     ("names", "expected"),
     [
         (["sub-101_T1w.nii", "sub-101_T1w_masked.nii", "sub-101_brain_mask.nii"], ["sub-101_T1w_masked.nii"]),
-        (["101/orig.mgz", "101/brainmask.mgz", "101/aseg.mgz", "101/wm.mgz"], ["101/brainmask.mgz"]),
+        (["101/orig.mgz", "101/brainmask.mgz", "101/brainmask.auto.mgz", "101/brain.mgz", "101/wm.mgz"],
+         ["101/brainmask.mgz"]),
+        (["101_T1.nii", "101_FLAIR_brain.nii", "101_T1_brain_bin.nii"], ["101_T1.nii"]),
         (["101_brainmask.nii.gz"], ["101_brainmask.nii.gz"]),
         (["101.nii", "c3101.nii", "c2101.nii", "c1101.nii", "c4101.nii", "mwc1101.nii"],
          ["c1101.nii", "c2101.nii", "c3101.nii"]),

@@ -12,7 +12,13 @@ def _words(path: PurePath) -> list[str]:
 
 def is_wanted(relative: PurePath, only: str) -> bool:
     """Whether the path holds each of the comma-separated parts of `only`."""
-    return all(part.strip() in str(relative) for part in only.split(","))
+    return all(re.search(_as_pattern(part.strip()), str(relative)) for part in only.split(","))
+
+
+def _as_pattern(part: str) -> str:
+    """ses-1 is not ses-10, nor task-rest task-restpost."""
+    ends_in_an_entity = re.search(r"(^|_)(ses|task|acq|dir|run|echo)-[^\W_]+$", part)
+    return re.escape(part) + (r"(?![^\W_])" if ends_in_an_entity else "")
 
 
 def telling_words(variants: Sequence[Sequence[PurePath]]) -> list[str]:

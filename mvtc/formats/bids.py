@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path, PurePath
 from typing import Any
 
@@ -11,6 +12,8 @@ from mvtc.errors import InputError
 from mvtc.formats.file_names import scan_marks, without_endings
 from mvtc.formats.text import read_text
 
+# SPM marks each step by a letter before the name: slice timing, realigned, unwarped, warped and smoothed.
+SPM_LETTERS = "[aruws]*"
 _DESCRIPTION = "dataset_description.json"
 # They tell one acquisition from another. Echoes share their motion, and filt is C-PAC's filter of it.
 _ACQUISITION = ("ses", "task", "acq", "ce", "rec", "dir", "run", "part", "filt")
@@ -20,8 +23,10 @@ _MARK_KEYS = {None: "dir", "session": "ses", "visit": "ses", "s": "ses"}
 Metadata = dict[str, Any]
 
 
+@lru_cache(maxsize=100_000)
 def _words(path: PurePath) -> list[str]:
-    return without_endings(PurePath(path.name)).split("_")
+    """Without the letters that SPM has put before a BIDS name."""
+    return re.sub(rf"^{SPM_LETTERS}(?=sub-)", "", without_endings(PurePath(path.name))).split("_")
 
 
 def entities(path: PurePath) -> dict[str, str]:
@@ -36,7 +41,8 @@ def suffix(path: PurePath) -> str:
 
 def without_entities(path: Path, *keys: str) -> Path:
     """What the variants of one file share."""
-    return path.with_name("_".join(word for word in _words(path) if word.partition("-")[0] not in keys) or path.name)
+    words = without_endings(PurePath(path.name)).split("_")
+    return path.with_name("_".join(word for word in words if word.partition("-")[0] not in keys) or path.name)
 
 
 def acquisition(relative: PurePath) -> dict[str, str]:
@@ -66,25 +72,28 @@ class Sidecars:
         merged: Metadata = {}
         for level in reversed(self._levels(path)):
             applying = [sidecar for sidecar in self._beneath[level] if _applies(sidecar, path)]
-            for sidecar in sorted(applying, key=lambda sidecar: len(_words(sidecar))):
+            for sidecar in sorted(applying, key=_specificity):
                 merged |= self._read(sidecar)
         return merged
 
-    def of_same_scan(self, path: Path) -> Metadata:
-        """What the sidecars of the scan's other images say. XCP-D leaves its series and smoothed images to them."""
-        own = entities(path).get("sub"), acquisition(PurePath(path.name))
+    def of_source(self, path: Path) -> Metadata:
+        """What the sidecars of the acquisition say. XCP-D's series and old fMRIPrep's images have none of their own."""
+        own = _subject_and_scan(path)
         merged: Metadata = {}
-        for sidecar in self._beneath[path.parent] if own[0] else []:
-            if suffix(sidecar) == "bold" and (entities(sidecar).get("sub"), acquisition(PurePath(sidecar.name))) == own:
-                merged |= self._read(sidecar)
+        for level in reversed(path.parents) if "sub" in own else []:
+            for sidecar in sorted(self._beneath[level], key=_specificity):
+                if suffix(sidecar) == "bold" and _subject_and_scan(sidecar).items() <= own.items():
+                    merged |= self._read(sidecar)
         return merged
+
+    def description(self, path: Path) -> Metadata:
+        """Of the file's dataset."""
+        description = self._levels(path)[-1] / _DESCRIPTION
+        return self._read(description) if description in self._beneath[description.parent] else {}
 
     def generator(self, path: Path) -> str:
         """The program that the file's dataset names as its last."""
-        description = self._levels(path)[-1] / _DESCRIPTION
-        if description not in self._beneath[description.parent]:
-            return ""
-        stated = self._read(description)
+        stated = self.description(path)
         programs = stated.get("GeneratedBy") or stated.get("PipelineDescription")
         program = programs[0] if isinstance(programs, list) else programs
         return str(program.get("Name", "")) if isinstance(program, dict) else ""
@@ -107,8 +116,17 @@ class Sidecars:
         return self._contents[path]
 
 
+def _specificity(sidecar: Path) -> int:
+    return len(sidecar.name)
+
+
+def _subject_and_scan(path: Path) -> dict[str, str]:
+    return {key: value for key, value in entities(path).items() if key in ("sub", *_ACQUISITION)}
+
+
 def _applies(sidecar: Path, path: Path) -> bool:
     """A name that is not BIDS's has only the sidecar beside it."""
     if "sub" not in entities(path):
-        return sidecar.parent == path.parent and _words(sidecar) == _words(path)
+        is_namesake = re.fullmatch(SPM_LETTERS + re.escape(sidecar.stem), "_".join(_words(path)))
+        return sidecar.parent == path.parent and bool(is_namesake)
     return suffix(sidecar) == suffix(path) and set(_words(sidecar)) <= set(_words(path))

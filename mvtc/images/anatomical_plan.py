@@ -11,6 +11,7 @@ from mvtc.cohort.reading import OpenQuestionError
 from mvtc.cohort.variants import telling_words
 from mvtc.errors import InputError
 from mvtc.formats.bids import entities
+from mvtc.formats.file_names import scan_marks
 from mvtc.formats.nifti import is_image, read_header, read_volume, require_orientation
 from mvtc.images.brain import is_binary
 from mvtc.images.ledger import Ledger, other_format
@@ -27,10 +28,11 @@ _TISSUE_NAMES = (
 _SPM_PREFIX = re.compile(r"(s?m?w|r)?c([1-6])")
 _NOT_T1 = re.compile(
     r"(^|_)(mask|skull|bold|boldref|sbref|epi|dwi|fieldmap|xfm|T2w|T2starmap|FLAIR|roi|dtissue|mixeltype|bias|prob_\d"
-    r"|[adp]?seg(_\d)?|pveseg|aparc[^_]*)\.",
+    r"|[adp]?seg(_\d)?|pveseg|aparc[^_]*|bin)\.|(^|_)(T2w?|FLAIR)_|\.auto\.",
     re.IGNORECASE,
 )
-_EXTRACTED = re.compile(r"(?<![a-z])(brain|brainmask|masked|bet|ss|(skull)?strip(ped)?)(?![a-z])", re.IGNORECASE)
+# By preference: FreeSurfer's name for a brain-extracted scan, the usual ones, and C-PAC's.
+_EXTRACTED = ("brainmask", r"(?<![a-z])(brain|masked|bet|ss|(skull)?strip(ped)?)(?![a-z])", "desc-preproc")
 _NATIVE_SPACES = ("T1w", "orig", "anat", "native", "fsnative")
 _NOT_NATIVE = "Is not in the subject's own space, by its name."
 
@@ -108,11 +110,15 @@ def _chosen(images: list[Anatomy], folder: Path) -> list[Anatomy]:
     maps = {tissue: [image for image in images if image.tissue == tissue] for tissue in TISSUES}
     scans = [image for image in images if not image.tissue]
     if all(maps.values()):
-        return [_the_one(own, folder) for own in maps.values()]
+        chosen = [_the_one(own, folder) for own in maps.values()]
+        if len({scan_marks(image.path.relative_to(folder)) for image in chosen}) > 1:
+            raise InputError(f"{chosen[0].path.name} and the other tissue maps are of different scans. Give one's.")
+        return chosen
     if not scans:
         lacking = listed(tissue for tissue, own in maps.items() if not own)
         raise InputError(f"Has tissue maps such as {images[0].path.name}, but none of {lacking}. Give all three.")
-    return [_the_one([scan for scan in scans if _EXTRACTED.search(scan.path.name)] or scans, folder)]
+    preferred = ([scan for scan in scans if re.search(name, scan.path.name, re.IGNORECASE)] for name in _EXTRACTED)
+    return [_the_one(next(filter(None, preferred), scans), folder)]
 
 
 def _the_one(images: list[Anatomy], folder: Path) -> Anatomy:

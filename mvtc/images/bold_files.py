@@ -9,7 +9,7 @@ from mvtc.cohort.reading import OpenQuestionError
 from mvtc.cohort.runs_and_sessions import is_a_run_of, require_one_kind
 from mvtc.cohort.scans import MIN_VOLUMES, is_matrix
 from mvtc.errors import InputError
-from mvtc.formats.bids import entities, suffix, without_entities
+from mvtc.formats.bids import SPM_LETTERS, Sidecars, entities, suffix, without_entities
 from mvtc.formats.nifti import Header, read_header, require_orientation
 from mvtc.formats.series import read_series
 from mvtc.formats.series_file import SeriesFile
@@ -24,6 +24,7 @@ _NOT_BOLD = re.compile(
 _NOT_BOLD_NAMES = re.compile(r"melodic_(o?IC|pca)|^dr_stage|^res4d", re.IGNORECASE)
 # Further copies of a scan: XCP-D's, fMRIPrep's and C-PAC's smoothed or interpolated ones, and C-PAC's earlier stages.
 _DERIVED = re.compile(r"(desc|variant)-(\w*?smooth|interpolated|(sm|head|brain|motion)[-_\d])", re.IGNORECASE)
+_GRID = ("space", "cohort", "res", "den")
 _MNI = re.compile(r"MNI|template|IXI549", re.IGNORECASE)
 # FSL's MNI152, in which the built-in atlases lie.
 _USUAL_SPACE = "MNI152NLin6Asym"
@@ -55,13 +56,14 @@ class Contents:
         self.series[path], self.headers[path] = file, Header(len(file.values), None, is_oriented=True)
 
 
-def keep_normalised(ledger: Ledger) -> None:
-    """Where some scans are marked as normalised, their unmarked fellows are the native ones."""
+def keep_normalised(ledger: Ledger, sidecars: Sidecars) -> None:
+    """Where some scans are marked with a space, their unmarked fellows are the native ones."""
     marks = {path: _is_normalised(path) for path in ledger.left}
-    are_any_marked = any(marks.values())
+    are_any_marked = any(marks.values()) or any("space" in entities(path) for path in marks)
 
     def objection(path: Path) -> str | None:
-        is_native = marks[path] is False and (are_any_marked or "space" in entities(path))
+        is_raw = path.name.startswith("sub-") and sidecars.description(path).get("DatasetType") == "raw"
+        is_native = marks[path] is False and (are_any_marked or is_raw)
         return "Is not in MNI space, by its path." if is_native else None
 
     ledger.pass_over(objection)
@@ -70,7 +72,7 @@ def keep_normalised(ledger: Ledger) -> None:
 def _is_normalised(path: Path) -> bool | None:
     """None if the path follows no convention that would say so."""
     own = entities(path)
-    if "space" in own or ("sub" in own and suffix(path) == "bold"):
+    if "space" in own or (path.name.startswith("sub-") and suffix(path) == "bold"):
         return bool(_MNI.match(own.get("space", "")))
     return is_normalised_by_dparsf(path)
 
@@ -83,13 +85,32 @@ def keep_one_variant(ledger: Ledger, atlas: str | Path | None) -> None:
     def is_in_another_space(path: Path) -> bool:
         return entities(path).get("space", "").casefold() != wanted
 
-    for paths in _copies(ledger, "desc", "variant"):
+    for paths in _copies(ledger, "desc", "variant", "reg", *_GRID):
         if not all(_DERIVED.search(path.name) for path in paths):
             derived = [path for path in paths if _DERIVED.search(path.name)]
             ledger.passed_over |= dict.fromkeys(derived, "Is a smoothed, interpolated or earlier copy of a scan.")
-    for paths in _copies(ledger, "space", "cohort", "res", "den"):
+    for paths in _copies(ledger, *_GRID):
         others = sorted(paths, key=is_in_another_space)[1:]
         ledger.passed_over |= dict.fromkeys(others, "Is a copy of a scan in another space, resolution or format.")
+    for paths in _copies(ledger, "echo"):
+        echoes = [path for path in paths if "echo" in entities(path)]
+        if len(echoes) < len(paths):
+            ledger.passed_over |= dict.fromkeys(echoes, "Is one echo of a scan whose combined image is used.")
+    for paths in ledger.by_subject().values():
+        ledger.passed_over |= dict.fromkeys(_other_spm_stages(paths), "Is an earlier or smoothed stage of a scan.")
+
+
+def _other_spm_stages(paths: list[Path]) -> list[Path]:
+    """Of rest, rarest, wrarest and swrarest, all but the first that is warped."""
+    others = []
+    for warped in (path for path in paths if path.name.startswith("w")):
+        letters = re.compile(f"^{SPM_LETTERS}")
+        for path in paths:
+            is_earlier = warped.name.endswith(path.name) and not path.name.startswith("w")
+            is_namesake = letters.sub("", path.name) == letters.sub("", warped.name) and path.parent == warped.parent
+            if is_namesake and (is_earlier or path.name == f"s{warped.name}"):
+                others.append(path)
+    return others
 
 
 def _copies(ledger: Ledger, *keys: str) -> list[list[Path]]:
@@ -110,12 +131,16 @@ def keep_runs(ledger: Ledger, headers: Mapping[Path, Header]) -> None:
     for paths in ledger.by_subject().values():
         with ledger.refusing(paths):
             require_one_kind([ledger.relative(path) for path in paths])
+            echoes = sorted({f"echo-{entities(path)['echo']}" for path in paths if "echo" in entities(path)})
+            if len(echoes) > 1:
+                message = f"Has the echoes {listed(echoes)}, which are no runs. Combine them, or set 'only' to one."
+                raise OpenQuestionError(message, "only", echoes)
 
 
 def task_of(path: Path) -> str | None:
     """Sites call the resting state by different names."""
     task = entities(path).get("task")
-    return "rest" if task and "rest" in task.casefold() else task
+    return "rest" if task and re.fullmatch("rest(ing)?(state)?", task, re.IGNORECASE) else task
 
 
 def require_one_task(paths: Sequence[Path], only: str) -> None:
@@ -124,7 +149,8 @@ def require_one_task(paths: Sequence[Path], only: str) -> None:
     if len(tasks) > 1 and "task-" not in only:
         options = sorted(tasks.values())
         raise OpenQuestionError(
-            f"The scans are of different tasks, which are never joined: {listed(options)}. Set 'only' to one of them.",
+            f"The scans are of different tasks, which are never joined: {listed(options)}. "
+            "Set 'only' to one of them, or to task- if they are one task.",
             "only",
             options,
         )

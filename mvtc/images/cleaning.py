@@ -16,7 +16,11 @@ def is_filtered(series: Floats, seconds: float, band: Band) -> bool:
     varying = series[:, np.ptp(series, axis=0) > 0]
     frequencies, power = periodogram(varying, 1 / seconds, "hann", detrend="linear", axis=0)
     above = frequencies > 1.4 * band[1]
-    return bool(varying.size and above.any() and np.median(power[above].sum(axis=0) / power.sum(axis=0)) < 0.002)
+    within = (frequencies > band[0]) & (frequencies < band[1])
+    if not varying.size or above.mean() < 0.1 or not within.any():
+        return False
+    # Medians, so that a slow drift does not dwarf the rest.
+    return bool(np.median(power[above]) < 0.005 * np.median(power[within]))
 
 
 def bridged(series: Floats, kept: Array) -> Floats:

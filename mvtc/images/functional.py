@@ -10,7 +10,7 @@ from mvtc.errors import InputError
 from mvtc.formats.nifti import is_image
 from mvtc.formats.outliers import read_outliers
 from mvtc.formats.series import read_series
-from mvtc.images.cleaning import bridged, clean, is_filtered
+from mvtc.images.cleaning import Band, bridged, clean, is_filtered
 from mvtc.images.motion import GLOBAL_SIGNAL, Motion, read_motion, scrubbed
 from mvtc.images.options import FunctionalOptions
 from mvtc.images.records import History, RepetitionTime
@@ -65,6 +65,8 @@ def extract(scan: Scan, atlas: str | Path | None, options: FunctionalOptions) ->
     is_outlier = read_outliers(scan.outliers) if scan.outliers else None
     if is_image(scan.path):
         assert atlas is not None
+        if options.band_hz and options.band_hz[0] >= 0.5 / scan.repetition_time.seconds:
+            raise InputError(f"{scan.path.name} is sampled too slowly for the band. Lower functional.band_hz.")
         signals = region_means(scan.path, atlas, options.regress_global_signal)
     else:
         signals = _ready_series(scan)
@@ -130,6 +132,13 @@ def _volumes_to_keep(
     return kept, steps
 
 
+def _has_had(band: Band, scan: Scan, series: Floats) -> bool:
+    """By its record. One that was cleaned, but has no word of a filter, shows it in its spectrum."""
+    if recorded := scan.history.band:
+        return band[0] <= recorded[0] and recorded[1] <= band[1]
+    return scan.history.is_regressed and is_filtered(series, scan.repetition_time.seconds, band)
+
+
 def _cleaned(
     signals: RegionMeans, kept: Array, motion: Motion | None, scan: Scan, options: FunctionalOptions
 ) -> tuple[Floats, list[str]]:
@@ -143,7 +152,7 @@ def _cleaned(
         steps.append(f"regressed {len(nuisance)} signals" if nuisance else "no nuisance signals to regress")
     regressors = list(nuisance.values())
     series = np.nan_to_num(signals.series)
-    if band and (scan.history.is_filtered or is_filtered(bridged(series, kept), seconds, band)):
+    if band and _has_had(band, scan, bridged(series, kept)):
         if regressors:
             # Unfiltered, they would bring the removed frequencies back.
             filtered = np.zeros((len(kept), len(regressors)))

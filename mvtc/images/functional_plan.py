@@ -17,6 +17,7 @@ from mvtc.cohort.scan_files import is_scan_file
 from mvtc.cohort.variants import is_wanted
 from mvtc.errors import InputError
 from mvtc.formats.bids import Sidecars, entities
+from mvtc.formats.file_names import unmarked_words
 from mvtc.formats.nifti import Header, is_image
 from mvtc.formats.outliers import outliers_beside
 from mvtc.images import bold_files
@@ -40,17 +41,18 @@ def plan_functional(
 ) -> Plan[Scan]:
     _require_a_rising_band(options)
     regions = _checked_atlas(reading.atlas)
-    contents = bold_files.Contents()
+    contents, sidecars = bold_files.Contents(), Sidecars(folder, files)
     ledger = _ledger_of_scans(folder, files, table, reading, contents)
     all_scans = ledger.by_subject()
+    unreadable = [path for path in ledger.passed_over if is_wanted(ledger.relative(path), reading.only)]
     ledger.keep_wanted(reading.only)
     ledger.keep_subjects()
     if any(map(is_image, ledger.left)):
-        bold_files.keep_normalised(ledger)
+        bold_files.keep_normalised(ledger, sidecars)
     bold_files.keep_one_variant(ledger, reading.atlas)
     bold_files.require_one_task(ledger.left, reading.only)
     bold_files.keep_runs(ledger, contents.headers)
-    scans_of = _with_companions(ledger, files, all_scans, contents.headers, options.repetition_time)
+    scans_of = _with_companions(ledger, files, sidecars, all_scans, contents.headers, options.repetition_time)
     reasons = ledger.close()
 
     scans = [scan for own in scans_of.values() for scan in own]
@@ -62,7 +64,12 @@ def plan_functional(
         for own in scans_of.values():
             own[:] = [replace(scan, is_transposed=scan.path in transposed) for scan in own]
     decisions = [about_scans(ledger, "scan", reading.only), *_about_companions(scans), *about_regions]
-    return Plan(ledger, scans_of, reasons, _doubts(scans_of), decisions, regions)
+    doubts = _doubts(scans_of)
+    for path in unreadable:
+        subject = ledger.subject_of[path]
+        if any(unmarked_words(path) == unmarked_words(scan.path) for scan in scans_of.get(subject, ())):
+            doubts[subject].append(f"A run is not used ({path.name}: {ledger.passed_over[path]})")
+    return Plan(ledger, scans_of, reasons, doubts, decisions, regions)
 
 
 def _require_a_rising_band(options: FunctionalOptions) -> None:
@@ -110,18 +117,19 @@ def _ledger_of_scans(
 def _with_companions(
     ledger: Ledger,
     files: list[Path],
+    sidecars: Sidecars,
     all_scans: Mapping[str, list[Path]],
     headers: Mapping[Path, Header],
     typed: float | None,
 ) -> dict[str, list[Scan]]:
     """Each subject's scans. One whose companions are in doubt is refused."""
-    folder, sidecars = ledger.folder, Sidecars(ledger.folder, files)
+    folder = ledger.folder
     motion_of = Ledger(folder, ledger.table, [path for path in files if motion_rank(path) is not None]).by_subject()
     outliers_of = outliers_beside(ledger.left, files)
 
     def scan_of(path: Path, subject: str) -> Scan:
         metadata = sidecars.metadata(path)
-        seconds = repetition_time(sidecars.of_same_scan(path) | metadata, typed, headers[path].seconds)
+        seconds = repetition_time(sidecars.of_source(path) | metadata, typed, headers[path].seconds)
         if seconds is None:
             raise OpenQuestionError(
                 f"{path.name} does not state a plausible repetition time. Set it, in seconds.", "repetition_time"
@@ -152,8 +160,9 @@ def _about_companions(scans: Sequence[Scan]) -> list[Decision]:
 
 
 def _doubts(scans_of: Mapping[str, Sequence[Scan]]) -> dict[str, list[str]]:
-    def kind(scan: Scan) -> tuple[str | None, ...]:
-        return bold_files.task_of(scan.path), *(entities(scan.path).get(key) for key in _KIND_ENTITIES)
+    def kind(scan: Scan) -> tuple[object, ...]:
+        task = bold_files.task_of(scan.path) or "rest" in str(scan.path).casefold()
+        return task, *(entities(scan.path).get(key) for key in _KIND_ENTITIES)
 
     usual = Counter(kind(scans[0]) for scans in scans_of.values()).most_common(1)[0][0]
     doubts = defaultdict(list)

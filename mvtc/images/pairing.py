@@ -12,6 +12,11 @@ from mvtc.images.motion import motion_rank
 from mvtc.words import listed
 
 _PREFIX = re.compile(r"^(S\d_)?(rp|fd_power)_", re.IGNORECASE)
+# Words of a path that say nothing about which scan it is.
+_COMMON = re.compile(
+    r"func|fmri|bold|data|filtered|proc|clean|norm|smooth|denoise|motion|move|realign|param|power|confound|regress"
+    r"|series|desc|task|space|subj|sess|deriv|image|nifti|volume|feat|standard|scan"
+)
 
 
 class _Fit(NamedTuple):
@@ -21,16 +26,28 @@ class _Fit(NamedTuple):
     has_same_marks: bool
     n_shared_folders: int
     is_named_after: bool
+    n_shared_words: int
 
 
 def _fit(motion: Path, scan: Path) -> _Fit | None:
-    """None if they name different tasks, sessions, directions or runs."""
+    """None if they name different tasks, sessions, directions or runs, or if only the scan is named as resting."""
     own, theirs = acquisition(motion), acquisition(scan)
     shared = own.keys() & theirs.keys()
     if any(own[key] != theirs[key] for key in shared):
         return None
     n_folders = len(Path(commonpath([motion.parent, scan.parent])).parts)
-    return _Fit(len(shared), own == theirs, n_folders, _PREFIX.sub("", motion.stem) in scan.name)
+    words, their_words = (_telling_words(path.parts[n_folders:]) for path in (motion, scan))
+    # SPM puts letters before a name, so that rest becomes swrarest.
+    n_words = sum(any(word in other or other in word for other in their_words) for word in words)
+    is_of_another_task = words and not n_words and any("rest" in word for word in their_words)
+    # DPARSF names its motion files after the scanner's, and its images after its steps.
+    if is_of_another_task and "RealignParameter" not in motion.parts:
+        return None
+    return _Fit(len(shared), own == theirs, n_folders, _PREFIX.sub("", motion.stem) in scan.name, n_words)
+
+
+def _telling_words(parts: Sequence[str]) -> set[str]:
+    return {word for word in re.findall(r"[a-z]{4,}", "/".join(parts).casefold()) if not _COMMON.search(word)}
 
 
 def _is_anothers(motion: Path, fit: _Fit, scans: Sequence[Path]) -> bool:
@@ -46,7 +63,7 @@ def motion_file_of(scan: Path, motion_files: Sequence[Path], all_scans: Sequence
     """`all_scans` are the subject's, wanted or not. All paths are relative to the folder."""
     fits = {motion: fit for motion in motion_files if (fit := _fit(motion, scan))}
     ranks = {
-        motion: (*fit[:3], -(motion_rank(motion) or 0), fit.is_named_after)
+        motion: (*fit[:3], -(motion_rank(motion) or 0), *fit[3:])
         for motion, fit in fits.items()
         if not _is_anothers(motion, fit, all_scans)
     }
