@@ -174,6 +174,7 @@ def test_a_scan_gets_its_own_motion_file_or_none(folder, scan, other, own, other
         ("101/rest/wrest.nii", ["101/faces/rp_faces_001.txt"], ""),
         ("sub-101/func/sub-101_task-rest_bold.nii", ["sub-101/spm_faces/rp_faces.txt"], ""),
         ("101/rest_mni.nii", ["101/rest_mcf.par", "101/faces_mcf.par"], "rest_mcf.par"),
+        ("sub-101_task-rest_bold.nii", ["sub-101_task-rest_acq-mb_motion.tsv"], ""),
         ("101_rest.nii", ["motion/rp_101.txt"], "rp_101.txt"),
     ],
 )
@@ -205,6 +206,7 @@ def test_other_copies_of_a_scan_are_passed_over(folder, wanted, others, only):
     ("names", "message"),
     [
         (["sub-101_echo-1_bold.nii", "sub-101_echo-2_bold.nii"], "which are no runs"),
+        (["101.rest.nii.gz", "101.faces.nii.gz"], "different scans"),
         (["sub-101_bold.nii", "derivatives/sub-101_space-T1w_bold.nii"], "not in MNI space"),
         (["sub-101_task-rest_bold.nii", "sub-102_task-forrest_bold.nii"], "different tasks"),
     ],
@@ -214,6 +216,13 @@ def test_echoes_raw_scans_and_like_named_tasks_are_not_taken(folder, names, mess
         write_image(folder / path, planted(path, 30))
     with pytest.raises(mvtc.InputError, match=message):
         plan(folder)
+
+
+def test_subjects_in_one_folder_get_their_own_outliers(folder):
+    for subject in ("101", "102"):
+        write_image(folder / f"{subject}_rest.nii", planted(subject, 30))
+        (folder / f"{subject}_rest_outliers.tsv").touch()
+    assert used(plan(folder))["outliers_file"].tolist() == ["101_rest_outliers.tsv", "102_rest_outliers.tsv"]
 
 
 def test_a_damaged_run_is_a_caution(folder):

@@ -41,7 +41,7 @@ def suffix(path: PurePath) -> str:
 
 def without_entities(path: Path, *keys: str) -> Path:
     """What the variants of one file share."""
-    words = without_endings(PurePath(path.name)).split("_")
+    words = path.with_name(path.name.removesuffix(".gz")).stem.split("_")
     return path.with_name("_".join(word for word in words if word.partition("-")[0] not in keys) or path.name)
 
 
@@ -61,19 +61,20 @@ class Sidecars:
 
     def __init__(self, folder: Path, files: Iterable[Path]) -> None:
         self._folder = folder
-        self._beneath: defaultdict[Path, list[Path]] = defaultdict(list)
+        self._paths = {path for path in files if path.suffix.lower() == ".json"}
+        # By folder and owner, as one folder may hold thousands.
+        self._owned: defaultdict[tuple[Path, str], list[Path]] = defaultdict(list)
         self._contents: dict[Path, Metadata] = {}
-        for path in files:
-            if path.suffix.lower() == ".json":
-                self._beneath[path.parent].append(path)
+        for path in sorted(self._paths, key=lambda path: (len(path.name), path)):
+            self._owned[path.parent, _owner(path)].append(path)
 
     def metadata(self, path: Path) -> Metadata:
         """By BIDS's inheritance: a nearer or more specific sidecar overrides the others, key by key."""
         merged: Metadata = {}
         for level in reversed(self._levels(path)):
-            applying = [sidecar for sidecar in self._beneath[level] if _applies(sidecar, path)]
-            for sidecar in sorted(applying, key=_specificity):
-                merged |= self._read(sidecar)
+            for sidecar in self._candidates(level, path):
+                if _applies(sidecar, path):
+                    merged |= self._read(sidecar)
         return merged
 
     def of_source(self, path: Path) -> Metadata:
@@ -81,7 +82,7 @@ class Sidecars:
         own = _subject_and_scan(path)
         merged: Metadata = {}
         for level in reversed(path.parents) if "sub" in own else []:
-            for sidecar in sorted(self._beneath[level], key=_specificity):
+            for sidecar in self._candidates(level, path):
                 if suffix(sidecar) == "bold" and _subject_and_scan(sidecar).items() <= own.items():
                     merged |= self._read(sidecar)
         return merged
@@ -89,7 +90,7 @@ class Sidecars:
     def description(self, path: Path) -> Metadata:
         """Of the file's dataset."""
         description = self._levels(path)[-1] / _DESCRIPTION
-        return self._read(description) if description in self._beneath[description.parent] else {}
+        return self._read(description) if description in self._paths else {}
 
     def generator(self, path: Path) -> str:
         """The program that the file's dataset names as its last."""
@@ -98,12 +99,16 @@ class Sidecars:
         program = programs[0] if isinstance(programs, list) else programs
         return str(program.get("Name", "")) if isinstance(program, dict) else ""
 
+    def _candidates(self, level: Path, path: Path) -> list[Path]:
+        """From the least specific."""
+        return self._owned[level, ""] + self._owned[level, _owner(path)]
+
     def _levels(self, path: Path) -> list[Path]:
         """The file's folder and those above it, up to its dataset's."""
         levels = []
         for level in path.parents:
             levels.append(level)
-            if level == self._folder or level / _DESCRIPTION in self._beneath[level]:
+            if level == self._folder or level / _DESCRIPTION in self._paths:
                 break
         return levels
 
@@ -116,8 +121,12 @@ class Sidecars:
         return self._contents[path]
 
 
-def _specificity(sidecar: Path) -> int:
-    return len(sidecar.name)
+def _owner(path: Path) -> str:
+    """Its subject, or nobody for one that all inherit; for a name that is not BIDS's, that name."""
+    own = entities(path)
+    if "sub" in own or (path.suffix.lower() == ".json" and (own or path.stem == "bold")):
+        return own.get("sub", "")
+    return re.sub(f"^{SPM_LETTERS}", "", "_".join(_words(path)))
 
 
 def _subject_and_scan(path: Path) -> dict[str, str]:

@@ -14,7 +14,8 @@ from mvtc.errors import InputError
 from mvtc.formats.cifti import CIFTI_ENDINGS
 
 MAX_VOXELS = {3: 100_000_000, 4: 2_000_000_000}
-_STEPS_A_SECOND = {"msec": 1e3, "usec": 1e6}
+# The bits of xyzt_units that hold the unit of time, and their codes for milliseconds and microseconds.
+_TIME_BITS, _STEPS_A_SECOND = 0x38, {16: 1e3, 24: 1e6}
 
 
 class Header(NamedTuple):
@@ -61,9 +62,9 @@ def read_header(path: Path) -> Header:
     is_nifti = "sform_code" in header
     seconds = None
     if sizes and is_nifti:
-        step, unit = float(header["pixdim"][4]), header.get_xyzt_units()[1]
+        step, unit = float(header["pixdim"][4]), int(header["xyzt_units"]) & _TIME_BITS
         # A step of 1 without a unit is what a header holds when nobody has set it.
-        is_set = step > 0 and (step != 1 or unit != "unknown")
+        is_set = step > 0 and (step != 1 or unit != 0)
         seconds = round(step / _STEPS_A_SECOND.get(unit, 1), 6) if is_set else None
     return Header(sizes[0] if sizes else 1, seconds, not is_nifti or bool(header["sform_code"] or header["qform_code"]))
 

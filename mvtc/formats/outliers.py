@@ -6,15 +6,15 @@ import numpy as np
 
 from mvtc.arrays import Array
 from mvtc.errors import InputError
-from mvtc.formats.bids import acquisition, entities
+from mvtc.formats.bids import acquisition
 from mvtc.formats.tables import parse_number, read_rows
 
 # The first is the union of all its criteria, in the versions that have several.
 _COLUMNS = ("denoising", "framewisedisplacement")
 
 
-def _scan_of(path: Path) -> tuple[Path, str | None, frozenset[tuple[str, str]]]:
-    return path.parent, entities(path).get("sub"), frozenset(acquisition(Path(path.name)).items())
+def _scan_of(path: Path) -> tuple[Path, str, frozenset[tuple[str, str]]]:
+    return path.parent, path.name.partition("_")[0], frozenset(acquisition(Path(path.name)).items())
 
 
 def outliers_beside(scans: list[Path], files: list[Path]) -> dict[Path, Path]:

@@ -31,8 +31,13 @@ _NOT_T1 = re.compile(
     r"|[adp]?seg(_\d)?|pveseg|aparc[^_]*|bin)\.|(^|_)(T2w?|FLAIR)_|\.auto\.",
     re.IGNORECASE,
 )
-# By preference: FreeSurfer's name for a brain-extracted scan, the usual ones, and C-PAC's.
-_EXTRACTED = ("brainmask", r"(?<![a-z])(brain|masked|bet|ss|(skull)?strip(ped)?)(?![a-z])", "desc-preproc")
+# By preference: FreeSurfer's name for a brain-extracted scan, FSL's corrected one, the usual ones, and C-PAC's.
+_EXTRACTED = (
+    "brainmask",
+    "brain_restore",
+    r"(?<![a-z])(brain|masked|bet|ss|(skull)?strip(ped)?)(?![a-z])",
+    "desc-preproc",
+)
 _NATIVE_SPACES = ("T1w", "orig", "anat", "native", "fsnative")
 _NOT_NATIVE = "Is not in the subject's own space, by its name."
 

@@ -1,6 +1,6 @@
 """One fMRI scan in MNI space, or its ready series, to cleaned and scrubbed region series."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -71,7 +71,8 @@ def extract(scan: Scan, atlas: str | Path | None, options: FunctionalOptions) ->
     else:
         signals = _ready_series(scan)
         # They come from a pipeline that has cleaned them.
-        options = options.model_copy(update={"drop_volumes": 0, "regress": False, "band_hz": None})
+        options = options.model_copy(update={"drop_volumes": 0, "band_hz": None})
+        scan = replace(scan, history=scan.history._replace(is_regressed=True))
     if is_outlier is not None:
         signals = _uncensored(signals, is_outlier, scan)
     n_volumes = len(signals.series)
@@ -143,14 +144,8 @@ def _cleaned(
     signals: RegionMeans, kept: Array, motion: Motion | None, scan: Scan, options: FunctionalOptions
 ) -> tuple[Floats, list[str]]:
     """Take the steps that the scan has not had."""
-    seconds, band, steps = scan.repetition_time.seconds, options.band_hz, []
-    is_regressed = options.regress and not scan.history.is_regressed
-    nuisance = dict(motion.signals) if motion and is_regressed else {}
-    # fMRIPrep's own comes from the subject's brain mask.
-    global_signal = nuisance.pop(GLOBAL_SIGNAL, signals.global_signal)
-    if is_regressed:
-        steps.append(f"regressed {len(nuisance)} signals" if nuisance else "no nuisance signals to regress")
-    regressors = list(nuisance.values())
+    seconds, band = scan.repetition_time.seconds, options.band_hz
+    regressors, steps = _regressors(signals, motion, scan.history, options)
     series = np.nan_to_num(signals.series)
     if band and _has_had(band, scan, bridged(series, kept)):
         if regressors:
@@ -159,9 +154,25 @@ def _cleaned(
             filtered[kept] = clean(np.transpose(regressors), kept, [], band, seconds)
             regressors = list(filtered.T)
         band = None
+    if options.band_hz:
+        steps.append("band-passed" if band else "band-passed already")
+    cleaned = clean(series, kept, regressors, band, seconds)
+    cleaned[np.isnan(signals.series[kept])] = np.nan
+    return cleaned, steps
+
+
+def _regressors(
+    signals: RegionMeans, motion: Motion | None, history: History, options: FunctionalOptions
+) -> tuple[list[Floats], list[str]]:
+    recorded = dict(motion.signals) if motion else {}
+    # fMRIPrep's own comes from the subject's brain mask, but holds only for a scan that is as fMRIPrep left it.
+    own_global = recorded.pop(GLOBAL_SIGNAL, None)
+    global_signal = signals.global_signal if own_global is None or history.is_regressed else own_global
+    regressors, steps = [], []
+    if options.regress and not history.is_regressed:
+        regressors = list(recorded.values())
+        steps.append(f"regressed {len(regressors)} signals" if regressors else "no nuisance signals to regress")
     if options.regress_global_signal and global_signal is not None:
         regressors.append(global_signal)
         steps.append("regressed the global signal")
-    if options.band_hz:
-        steps.append("band-passed" if band else "band-passed already")
-    return np.where(np.isnan(signals.series[kept]), np.nan, clean(series, kept, regressors, band, seconds)), steps
+    return regressors, steps

@@ -44,8 +44,9 @@ def plan_functional(
     contents, sidecars = bold_files.Contents(), Sidecars(folder, files)
     ledger = _ledger_of_scans(folder, files, table, reading, contents)
     all_scans = ledger.by_subject()
-    unreadable = [path for path in ledger.passed_over if is_wanted(ledger.relative(path), reading.only)]
     ledger.keep_wanted(reading.only)
+    ledger.pass_over(lambda path: None if is_image(path) else contents.read_series(path))
+    unreadable = [path for path in ledger.passed_over if is_wanted(ledger.relative(path), reading.only)]
     ledger.keep_subjects()
     if any(map(is_image, ledger.left)):
         bold_files.keep_normalised(ledger, sidecars)
@@ -110,7 +111,6 @@ def _ledger_of_scans(
     if are_images and series.isdisjoint(wanted):
         raise InputError("Images need an atlas: name a built-in one, or give a label image in MNI space.")
     ledger.pass_over(lambda path: "Is an image, and the ready series are used." if is_image(path) else None)
-    ledger.pass_over(contents.read_series)
     return ledger
 
 
@@ -134,7 +134,8 @@ def _with_companions(
             raise OpenQuestionError(
                 f"{path.name} does not state a plausible repetition time. Set it, in seconds.", "repetition_time"
             )
-        candidates, fellows = (list(map(ledger.relative, own.get(subject, []))) for own in (motion_of, all_scans))
+        candidates = list(map(ledger.relative, motion_of.get(subject, [])))
+        fellows = list(map(ledger.relative, all_scans[subject]))
         motion = motion_file_of(ledger.relative(path), candidates, fellows)
         history = history_of(path, metadata, sidecars.generator(path))
         return Scan(path, motion and folder / motion, outliers_of.get(path), seconds, history)

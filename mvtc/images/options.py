@@ -16,7 +16,7 @@ class FunctionalOptions(Frozen):
     band_hz: tuple[Positive, Positive] | None = (0.005, 0.1)
     scrub_mm: Positive | None = 0.5
     min_minutes: float = Field(default=3, ge=0)
-    # Only for files that do not state it.
+    # It overrides a header's, but not a sidecar's.
     repetition_time: Positive | None = None
 
 

@@ -28,12 +28,23 @@ class _Fit(NamedTuple):
     is_named_after: bool
     n_shared_words: int
 
+    @property
+    def by_marks(self) -> tuple[int, bool]:
+        return self.n_shared_marks, self.has_same_marks
+
+    def with_kind(self, motion: Path) -> tuple[int, ...]:
+        """Among the files of one scan and folder, the kind that tells most goes before the name."""
+        kind = -(motion_rank(motion) or 0)
+        return *self.by_marks, self.n_shared_folders, kind, self.is_named_after, self.n_shared_words
+
 
 def _fit(motion: Path, scan: Path) -> _Fit | None:
     """None if they name different tasks, sessions, directions or runs, or if only the scan is named as resting."""
     own, theirs = acquisition(motion), acquisition(scan)
     shared = own.keys() & theirs.keys()
-    if any(own[key] != theirs[key] for key in shared):
+    # A BIDS scan inherits from files with fewer entities, never from ones with more.
+    has_more = scan.name.startswith("sub-") and "task" in theirs and bool(own.keys() - shared - {"filt"})
+    if has_more or any(own[key] != theirs[key] for key in shared):
         return None
     n_folders = len(Path(commonpath([motion.parent, scan.parent])).parts)
     words, their_words = (_telling_words(path.parts[n_folders:]) for path in (motion, scan))
@@ -54,7 +65,7 @@ def _is_anothers(motion: Path, fit: _Fit, scans: Sequence[Path]) -> bool:
     """Whether another scan fits it better: by its marks, or by its name and place if the file lies with that scan."""
     for scan in scans:
         other = _fit(motion, scan)
-        if other and (other[:2] > fit[:2] or (other > fit and motion.is_relative_to(scan.parent))):
+        if other and (other.by_marks > fit.by_marks or (other > fit and motion.is_relative_to(scan.parent))):
             return True
     return False
 
@@ -62,11 +73,7 @@ def _is_anothers(motion: Path, fit: _Fit, scans: Sequence[Path]) -> bool:
 def motion_file_of(scan: Path, motion_files: Sequence[Path], all_scans: Sequence[Path]) -> Path | None:
     """`all_scans` are the subject's, wanted or not. All paths are relative to the folder."""
     fits = {motion: fit for motion in motion_files if (fit := _fit(motion, scan))}
-    ranks = {
-        motion: (*fit[:3], -(motion_rank(motion) or 0), *fit[3:])
-        for motion, fit in fits.items()
-        if not _is_anothers(motion, fit, all_scans)
-    }
+    ranks = {motion: fit.with_kind(motion) for motion, fit in fits.items() if not _is_anothers(motion, fit, all_scans)}
     best = [motion for motion, rank in ranks.items() if rank == max(ranks.values())]
     if not best:
         return None

@@ -9,6 +9,7 @@ from mvtc.cohort.loading import NO_SCAN
 from mvtc.cohort.reading import Reading
 from mvtc.errors import InputError
 from mvtc.formats.folders import PREPARED, PREPARED_REGIONS
+from mvtc.images.plan import cautions
 from mvtc.results.base import Results
 from mvtc.runs.jobs.functional import FunctionalJob
 from mvtc.runs.jobs.images import ImagesJob, folder_name
@@ -55,7 +56,8 @@ class ImagesResults(Results):
 
     @property
     def warnings(self) -> list[str]:
-        return [f"{subject}: {caution}." for subject, caution in self.cautions.items()]
+        doubts = {subject: caution.split("; ") for subject, caution in self.cautions.items()}
+        return [f"{decision.choice}." for decision in cautions(doubts)]
 
     def details(self, subject: str) -> NamedArrays:
         """The pictures and traces of a subject who was attempted."""

@@ -153,7 +153,7 @@ def show_account(table: pd.DataFrame, key: str) -> None:
 
 def _show_table(table: pd.DataFrame) -> None:
     """Without the columns that say nothing."""
-    filled = table.loc[:, (table.notna() & (table != "")).any()].round(2)
+    filled = table.loc[:, (table.notna() & (table != "")).any()].round(3)
     headings = {
         name: _HEADINGS.get(name, name.replace("_litres", ", litres").replace("_", " ")) for name in filled.columns
     }

@@ -169,16 +169,21 @@ class ImagesJob(Job[AnySettings]):
 
     def damaged_files(self) -> Iterator[Path]:
         try:
-            self.files()
-        except InputError:
-            yield self.folder / PREPARED / PREPARATION
-        try:
-            paths = [self.folder / "folds" / name for name in self.quality()["file"].dropna()]
+            quality = self.quality()
         except DamagedRunError as error:
             yield error.file
-        else:
-            for path in paths:
-                yield from damaged_files_of(path, "seconds")
+            return
+        for name in quality["file"].dropna():
+            yield from damaged_files_of(self.folder / "folds" / name, "seconds")
+        # A run that has cautions has an account too.
+        if "caution" in quality and not self._has_account():
+            yield self.folder / PREPARED / PREPARATION
+
+    def _has_account(self) -> bool:
+        try:
+            return not self.files().empty
+        except InputError:
+            return False
 
 
 def _stamp(path: Path) -> tuple[str, int, int]:
