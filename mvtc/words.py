@@ -1,5 +1,6 @@
 """Small helpers for sentences."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 
@@ -11,6 +12,11 @@ def listed(items: Iterable[object]) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def slug(text: str, length: int = 60) -> str:
+    """Users' text made safe as part of a file's name."""
+    return re.sub(r"[^\w-]+", "_", text)[:length]
 
 
 def first_few(names: Sequence[str]) -> str:

@@ -14,7 +14,7 @@ from tests.test_formats import COHORT, assert_clean
 def zipped(members):
     with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in members.items():
-            archive.writestr(name, data)
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
     return content
 
 
@@ -38,3 +38,12 @@ def test_an_unsafe_archive_is_refused_and_leaves_nothing(tmp_path, name, size, m
     with pytest.raises(mvtc.InputError, match=message):
         store_uploads([("a.zip", zipped({"fine.1D": b"1", name: bytes(size)}))], tmp_path / "uploads")
     assert [path.name for path in tmp_path.rglob("*")] == ["uploads"]
+
+
+def test_an_upload_is_named_by_its_file_and_stored_once(tmp_path):
+    def stored(content):
+        return store_uploads([("a.csv", io.BytesIO(content)), ("My study.zip", zipped({"1.1D": b"1"}))], tmp_path)
+
+    assert stored(b"1").name.startswith("My_study_and_1_more-")
+    assert stored(b"2") != stored(b"1")
+    assert len(list(tmp_path.iterdir())) == 2

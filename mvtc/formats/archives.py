@@ -1,5 +1,6 @@
 """Files from the browser, and zip archives among them, laid out as a folder."""
 
+import hashlib
 import shutil
 import tempfile
 import zipfile
@@ -10,6 +11,7 @@ from typing import IO
 
 from mvtc.errors import InputError
 from mvtc.formats.folders import MAX_FOLDER_ENTRIES
+from mvtc.words import slug
 
 MAX_UNPACKED_BYTES = 8_000_000_000
 # Series compress about threefold; an archive that claims far more is a bomb.
@@ -17,9 +19,15 @@ _MOST_COMPRESSION = 200
 
 
 def store_uploads(uploads: Sequence[tuple[str, IO[bytes]]], parent: Path) -> Path:
-    """Write (name, content) pairs into a new folder under `parent`. If one is refused, nothing is left behind."""
+    """Write (name, content) pairs into a folder under `parent`, which is named by the files and their contents.
+
+    The same files again give the same folder. If one is refused, nothing is left behind.
+    """
     parent.mkdir(parents=True, exist_ok=True)
-    folder = Path(tempfile.mkdtemp(prefix="upload-", dir=parent))
+    named = parent / _folder_name(uploads)
+    if named.is_dir():
+        return named
+    folder = Path(tempfile.mkdtemp(prefix=".", dir=parent))
     try:
         for name, content in uploads:
             content.seek(0)
@@ -27,6 +35,7 @@ def store_uploads(uploads: Sequence[tuple[str, IO[bytes]]], parent: Path) -> Pat
                 _unpack(name, content, folder)
             else:
                 _write(folder, name, content)
+        return folder.rename(named)
     except (OSError, InputError) as error:
         shutil.rmtree(folder)
         if isinstance(error, OSError):
@@ -34,7 +43,17 @@ def store_uploads(uploads: Sequence[tuple[str, IO[bytes]]], parent: Path) -> Pat
                 f"The upload cannot be stored ({error.strerror}). Check the disk and the names."
             ) from error
         raise
-    return folder
+
+
+def _folder_name(uploads: Sequence[tuple[str, IO[bytes]]]) -> str:
+    """After the archive among them, or else the first file."""
+    digest = hashlib.sha256()
+    for name, content in sorted(uploads, key=lambda upload: upload[0]):
+        content.seek(0)
+        digest.update(name.encode() + hashlib.sha256(content.read()).digest())
+    first = min((name for name, _ in uploads), key=lambda name: (not name.lower().endswith(".zip"), name))
+    others = f"_and_{len(uploads) - 1}_more" if len(uploads) > 1 else ""
+    return f"{slug(PurePosixPath(first).stem)}{others}-{digest.hexdigest()[:8]}"
 
 
 def _write(folder: Path, name: str, content: IO[bytes]) -> None:
