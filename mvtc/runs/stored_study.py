@@ -16,7 +16,7 @@ from mvtc.cohort.summary import cohort_cautions
 from mvtc.features import Connectomes, Instances, InstanceSource, SeriesSource, Source
 from mvtc.runs.enrolment import Enrolment
 from mvtc.runs.storage import is_whole, prefixed, read_arrays, table_arrays, write_arrays
-from mvtc.study.folds import Split, splits_of
+from mvtc.study.folds import Split, draw_folds, splits_of
 from mvtc.study.groups import Group, labels
 from mvtc.study.options import Validation
 from mvtc.study.samples import Study
@@ -34,9 +34,12 @@ def write_study(folder: Path, enrolment: Enrolment[Any], sources: Sequence[Sourc
         "reading": np.array([decision.model_dump_json() for decision in cohort.reading], dtype=str),
         "cautions": np.array(cohort_cautions(cohort), dtype=str),
         "synthetic": np.array(cohort.synthetic),
-        "token": np.array(uuid.uuid4().hex),
-        "n_sources": np.array(len(sources)),
     }
+    _write(folder, arrays, sources, folds)
+
+
+def _write(folder: Path, arrays: NamedArrays, sources: Sequence[Source], folds: Ints) -> None:
+    arrays = arrays | {"token": np.array(uuid.uuid4().hex), "n_sources": np.array(len(sources))}
     for place, source in enumerate(sources):
         arrays |= prefixed(f"sources/{place}/", _source_arrays(source))
     write_arrays(folder / STUDY_FILE, arrays | {"folds": folds})
@@ -62,6 +65,22 @@ class StoredStudy:
 
     def read(self, prefix: str) -> NamedArrays:
         return read_arrays(self.folder / STUDY_FILE, prefix)
+
+    @property
+    def is_copy(self) -> bool:
+        """Whether it came from another run, and not from the files that its settings name."""
+        return self.is_whole and "" in self.read("is_copy")
+
+    def copy_to(self, folder: Path, options: Validation) -> None:
+        """The same subjects, groups and data, in folds drawn for `options`."""
+        arrays = {
+            **table_arrays(self.subjects.reset_index(), "subjects/"),
+            **table_arrays(self.excluded, "excluded/"),
+            "is_copy": np.array(True),
+        }
+        for name in ("groups", "reading", "cautions", "synthetic"):
+            arrays |= prefixed(name, self.read(name))
+        _write(folder, arrays, self.study.sources, draw_folds(self.subjects, options))
 
     @cached_property
     def _token(self) -> str:

@@ -43,6 +43,8 @@ class StudyJob(Job[AnyStudySettings]):
     def _unlabelled_tables(self) -> dict[str, pd.DataFrame]: ...
 
     def check_input(self) -> None:
+        if self.stored.is_copy:
+            return
         fingerprints, known = self.enrolment.cohort.fingerprints(), self._known_fingerprints()
         if known is None:
             return
