@@ -12,7 +12,7 @@ from mvtc.arrays import Floats, Ints
 from mvtc.figures.anatomy import cortex
 from mvtc.figures.drawing import Drawing
 from mvtc.figures.solids import balls, rods
-from mvtc.figures.style import BLUE, GREY, ORANGE, Chart, chart, escaped
+from mvtc.figures.style import GREY, Chart, chart, escaped
 
 # More names than this hide each other; the rest show under the pointer.
 _NAMED_EDGES, _MOST_NAMES = 4, 12
@@ -35,7 +35,7 @@ def brain(drawing: Drawing, height: int = 500) -> Chart:
     edges = [
         _solids(vertices[own], triangles, np.array(drawing.keys)[own], np.array(drawing.captions)[own])
         | {"color": colour, "name": name, "showlegend": True}
-        for name, colour in zip(drawing.legend, (ORANGE, BLUE), strict=True)
+        for colour, name in drawing.meanings.items()
         if (own := drawing.colours == colour).any()
     ]
     radii = 2.2 + 0.5 * nodes["degree"].clip(upper=4).to_numpy()

@@ -9,7 +9,9 @@ import pandas as pd
 
 from mvtc.arrays import Array, Floats
 from mvtc.features.views import FC, view_named
-from mvtc.figures.style import BLUE, ORANGE, escaped, lobe_colour
+from mvtc.figures.style import BLUE, GREY, ORANGE, escaped, lobe_colour
+
+NOT_COMPARED = "No ASD and controls to compare"
 
 
 class Selection(NamedTuple):
@@ -20,8 +22,10 @@ class Selection(NamedTuple):
 
     @classmethod
     def clicked(cls, key: str) -> "Selection":
-        """What a dot with this key stands for."""
-        kind, index = key.split()
+        """What a dot with this key stands for. Any other text stands for nothing."""
+        kind, _, index = key.partition(" ")
+        if not index.isdecimal():
+            return cls()
         return cls(region=int(index)) if kind == "region" else cls(edge=(kind, int(index)))
 
 
@@ -70,7 +74,14 @@ class Drawing:
 
     @cached_property
     def colours(self) -> Array:
-        return np.where(self.edges["value"] > 0, ORANGE, BLUE)
+        colours = np.where(self.edges["value"] > 0, ORANGE, BLUE)
+        return np.where(self.edges["direction"] == "unknown", GREY, colours) if "direction" in self.edges else colours
+
+    @cached_property
+    def meanings(self) -> dict[str, str]:
+        """Of each colour."""
+        meanings = dict(zip((ORANGE, BLUE), self.legend, strict=True))
+        return meanings | {GREY: NOT_COMPARED} if GREY in self.colours else meanings
 
     @cached_property
     def sizes(self) -> Floats:
@@ -82,16 +93,16 @@ class Drawing:
     def captions(self) -> list[str]:
         names = escaped(self.regions["name"])
         return [
-            f"{names[first]}<br>{names[second]}<br>{view_named(view).label}: {self.legend[int(value <= 0)]}"
-            for (first, second), view, value in zip(self.ends, self.edges["view"], self.edges["value"], strict=True)
+            f"{names[first]}<br>{names[second]}<br>{view_named(view).label}: {self.meanings[colour]}"
+            for (first, second), view, colour in zip(self.ends, self.edges["view"], self.colours, strict=True)
         ]
 
     @property
     def key(self) -> list[dict[str, Any]]:
-        """The legend's two entries, as styles for empty traces."""
+        """The legend's entries, as styles for empty traces."""
         return [
             {"mode": "lines", "name": name, "legendgroup": colour, "line": {"color": colour, "width": 5}}
-            for name, colour in zip(self.legend, (ORANGE, BLUE), strict=True)
+            for colour, name in self.meanings.items()
         ]
 
     @cached_property

@@ -6,12 +6,14 @@ import pandas as pd
 from mvtc.arrays import Floats
 from mvtc.cohort import DIAGNOSIS_NAMES, SEX_NAMES
 from mvtc.features.views import view_named
+from mvtc.figures.drawing import NOT_COMPARED
 from mvtc.figures.style import (
     BLUE,
     CATEGORY_COLOURS,
     DIAGNOSIS_COLOURS,
     DIVERGING,
     FAINT,
+    GREY,
     ORANGE,
     TIGHT,
     Chart,
@@ -24,6 +26,11 @@ from mvtc.figures.style import (
 )
 
 _FEWEST_FOR_A_LINE = 5
+_DIRECTIONS = {
+    "stronger": ("Stronger in ASD", ORANGE),
+    "weaker": ("Weaker in ASD", BLUE),
+    "unknown": (NOT_COMPARED, GREY),
+}
 _SIDES = {"Left": "L", "Midline": "M", "Right": "R"}
 
 
@@ -133,10 +140,10 @@ def lobes(counts: pd.DataFrame) -> Chart:
             "type": "bar",
             "x": places,
             "y": totals[direction],
-            "name": f"{direction.capitalize()} in ASD",
+            "name": name,
             "marker": {"color": colour},
         }
-        for direction, colour in (("stronger", ORANGE), ("weaker", BLUE))
+        for direction, (name, colour) in _DIRECTIONS.items()
         if direction in totals
     ]
     return chart(

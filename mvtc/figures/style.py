@@ -3,7 +3,7 @@
 import html
 from collections.abc import Iterable
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -74,6 +74,23 @@ class Chart:
     layout: dict[str, Any]
     numbers: pd.DataFrame
 
+    @property
+    def full_title(self) -> str:
+        title = self.layout["title"]
+        return f"{title['text']}, {title['subtitle']['text']}" if "subtitle" in title else str(title["text"])
+
+    def about(self, *whose: str | None) -> "Chart":
+        """With a line under the title that says whose it is, since pictures travel without their page."""
+        words = ", ".join(escaped(filter(None, whose)))
+        if not words:
+            return self
+        layout = deepcopy(self.layout)
+        layout["title"]["subtitle"] = {"text": words, "font": {"size": 12}}
+        # Plotly counts the padding twice for a subtitle.
+        layout["title"]["pad"] = {"t": 3}
+        layout["margin"]["t"] += 14
+        return replace(self, layout=layout)
+
     def to_json(self, is_synthetic: bool, is_large: bool = False) -> str:
         """Its title says if the data are synthetic, since pictures travel without their page."""
         layout = deepcopy(self.layout)
@@ -81,6 +98,7 @@ class Chart:
             layout["title"]["text"] += " (synthetic)"
         if is_large:
             layout["title"]["font"], layout["legend"]["font"] = {"size": 20}, {"size": 16}
+            layout["title"].get("subtitle", {})["font"] = {"size": 15}
             layout["margin"]["t"] += 14
         # This escapes angle brackets, so users' text cannot close a report's script.
         return str(to_json_plotly({"data": self.traces, "layout": layout}, engine="orjson"))

@@ -53,7 +53,7 @@ def edge_table(edges: pd.DataFrame, is_plain: bool = False) -> pd.DataFrame:
     shown |= {
         "View": [view_named(name).label for name in edges["view"]],
         "Selected": edges["frequency"].map("{:.0%}".format),
-        "Effect d": edges["effect"].map("{:+.2f}".format),
+        "Effect d": _formatted(edges, "{:+.2f}", "effect"),
         "Weight": edges["weight"].map("{:+.4f}".format),
         "Same sign": edges["consistency"].map("{:.0%}".format),
         "Screened": edges["screened"].map("{:.0%}".format),

@@ -32,9 +32,10 @@ def with_regions(edges: pd.DataFrame, regions: pd.DataFrame) -> pd.DataFrame:
 def describe(results: ConnectivityResults, ranking: pd.DataFrame, group: int | None = None) -> pd.DataFrame:
     """Add each edge's rank, its effect size in everyone or in one group, and whether the paper reports it.
 
-    `value`, which the drawings use, has the effect's sign and the weight's size.
+    `value`, which the drawings use, has the effect's sign and the weight's size. Where no site of the group has
+    both diagnoses, the direction is unknown.
     """
-    members = slice(None) if group is None else (results.subjects["group"] == group).to_numpy()
+    members = results.members(group)
     effects = np.zeros(len(ranking))
     for name, rows in ranking.groupby("view").indices.items():
         values = edge_values(results, str(name), ranking["edge"].iloc[rows].tolist())
@@ -43,7 +44,7 @@ def describe(results: ConnectivityResults, ranking: pd.DataFrame, group: int | N
     reported = published_edges(aal116()["label"].tolist())
     return table.assign(
         rank=1 + np.arange(len(table)),
-        effect=effects,
+        effect=np.where(effects == 0, np.nan, effects),
         direction=np.select([effects > 0, effects < 0], ["stronger", "weaker"], "unknown"),
         in_paper=[(name, frozenset(pair)) in reported for name, *pair in table[["view", "roi1", "roi2"]].to_numpy()],
         value=np.where(effects > 0, 1, -1) * table["weight"].abs().to_numpy(),

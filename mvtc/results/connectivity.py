@@ -7,7 +7,8 @@ from numbers import Integral
 import numpy as np
 import pandas as pd
 
-from mvtc.arrays import Floats
+from mvtc.arrays import Array, Floats
+from mvtc.cohort.cohort import POOLED
 from mvtc.errors import InputError
 from mvtc.results.validation import ValidationResults
 from mvtc.runs.jobs.connectivity import ConnectivityJob
@@ -48,6 +49,11 @@ class ConnectivityResults(ValidationResults, of=ConnectivitySettings):
     def edge_weights(self) -> dict[str, list[EdgeWeights]]:
         """For each method that weighs edges, its weights in each fold."""
         return {method: list(folds) for method, folds in self.stored.edge_weights.items()}
+
+    def members(self, group: int | None = None) -> Array:
+        """Mask of one group's subjects, or of everyone."""
+        groups = self.subjects["group"].to_numpy()
+        return np.ones(len(groups), dtype=bool) if group is None else np.asarray(groups == group)
 
     def group_shares(self, group: int | None = None) -> Floats:
         return self.stored.group_shares(group)
@@ -95,6 +101,24 @@ class ConnectivityResults(ValidationResults, of=ConnectivitySettings):
         """The figures of a method's stored variants, by site."""
         self._require_sparse(method)
         return metrics_table(self.stored.held_out(f"variants/{method}/")).rename(columns={"method": "variant"})
+
+    def central_tasks(self, method: str, site: str = POOLED) -> pd.DataFrame:
+        """Each central task's accuracy, and the ensemble's on the same subjects.
+
+        A group is not central in every fold: never, for one, while its own site is left out.
+        """
+        self._require_sparse(method)
+        ensemble = self.predictions[self.predictions["method"] == method].set_index(["repeat", "subject"])["score"]
+        scores = self.stored.held_out(f"variants/{method}/central ").join(
+            ensemble.rename("whole"), ["repeat", "subject"]
+        )
+        scores = scores if site == POOLED else scores[scores["site"] == site]
+        is_asd = scores["diagnosis"] > 0
+        hits = scores.assign(own=(scores["score"] > 0) == is_asd, whole=(scores["whole"] > 0) == is_asd)
+        table = hits.groupby(hits["method"].astype(int)).agg(
+            subjects=("subject", "nunique"), acc=("own", "mean"), ensemble_acc=("whole", "mean")
+        )
+        return table.rename(index=dict(enumerate(self.group_labels))).rename_axis("central_task").reset_index()
 
     def grid_search(self, method: str) -> pd.DataFrame:
         """For each setting of a Sparse-MVTC method: its mean inner AUC, and how many folds chose it."""
