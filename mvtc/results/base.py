@@ -112,6 +112,11 @@ class Results:
         """What a reader of these results must be told."""
         return []
 
+    @property
+    def headline(self) -> str:
+        """Its size and its result, in a line."""
+        return f"{self.settings.title.capitalize()}."
+
     def summary(self) -> str:
         """The main table and a few words, as plain text."""
         return f"The results are in {self.path}"

@@ -8,6 +8,7 @@ from mvtc.results.validation import ValidationResults
 from mvtc.runs.jobs.dictionary import DictionaryJob
 from mvtc.runs.settings import DictionarySettings
 from mvtc.study.methods.bs_sdl import BS_SDL
+from mvtc.words import counted
 
 
 class DictionaryResults(ValidationResults, of=DictionarySettings):
@@ -27,8 +28,24 @@ class DictionaryResults(ValidationResults, of=DictionarySettings):
             raise InputError(f"{self.path} has no dictionary, as {BS_SDL.label} was not among its methods.")
         return LearnedDictionary(self._job)
 
+    def settings_in_words(self) -> str:
+        """Of the dictionary that was fitted on everyone."""
+        model = self.dictionary.model
+        (n_blocks, n_atoms, _), (lambda_g, lambda_d) = model["atoms"].shape, model["penalties"]
+        ground = "chosen by the inner search" if self.settings.n_inner_folds else "as set"
+        size = f"{counted(n_blocks, 'block')} of {counted(n_atoms, 'atom')}"
+        return f"{size}, with block sparsity λG = {lambda_g:g} and supervision λD = {lambda_d:g}, {ground}."
+
+    def summary(self) -> str:
+        opening = f"{BS_SDL.label} has {self.settings_in_words()}\n\n" if self.has_dictionary else ""
+        return opening + super().summary()
+
     @property
     def warnings(self) -> list[str]:
-        n_missing = len(self._job.missing())
-        missing = f"{n_missing} instances were missing or unusable. Their subjects take part with the rest."
-        return [*super().warnings, missing] if n_missing else super().warnings
+        notes = super().warnings
+        if n_missing := len(self._job.missing()):
+            notes.append(f"{n_missing} instances were missing or unusable. Their subjects take part with the rest.")
+        if self.has_dictionary and self.dictionary.zero_share == 1:
+            lambda_g = self.dictionary.model["penalties"][0]
+            notes.append(f"λG = {lambda_g:g} switches every block off, so {BS_SDL.label} learned nothing. Lower it.")
+        return notes

@@ -2,11 +2,14 @@
 
 import pandas as pd
 
+from mvtc.cohort.cohort import POOLED
 from mvtc.cohort.reading import Decision
 from mvtc.results.base import Results
 from mvtc.runs.jobs.validation import ValidationJob
 from mvtc.runs.settings import ConnectivitySettings, DictionarySettings
 from mvtc.runs.stored_folds import StoredFolds
+from mvtc.study.methods import all_methods
+from mvtc.words import counted, first_few
 
 
 class ValidationResults(Results):
@@ -72,6 +75,13 @@ class ValidationResults(Results):
     def damaged_tables(self) -> list[str]:
         """The CSV files that are missing, or no longer hold what the folds give."""
         return self._job.damaged_tables()
+
+    @property
+    def headline(self) -> str:
+        pooled = self.metrics[self.metrics["site"] == POOLED].set_index("method")["auc"]
+        areas = [f"{all_methods()[name].label} {pooled[name]:.2f}" for name in self.settings.methods]
+        subjects = counted(len(self.subjects), "synthetic subject" if self.synthetic else "subject")
+        return f"{subjects}. AUC: {first_few(areas)}."
 
     def summary(self) -> str:
         tables = [self.metrics, self.permutation_test] if self.settings.permutations else [self.metrics]
