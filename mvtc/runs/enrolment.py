@@ -47,21 +47,29 @@ def _require_families(subjects: pd.DataFrame) -> None:
         )
 
 
-def enrol(cohort: AnyCohort, settings: StudySettings) -> Enrolment[AnyCohort]:
-    cohort = cohort.at_sites(settings.sites)
-    cohort = filter_motion(cohort, settings.max_motion)
-    if settings.leave_site_out and len(set(institutions(cohort.subjects))) < 2:
-        raise InputError("Leaving a site out needs at least two institutions. Include another site.")
+def _in_groups(cohort: AnyCohort, settings: StudySettings) -> tuple[AnyCohort, tuple[Group, ...]]:
+    cohort = filter_motion(cohort.at_sites(settings.sites), settings.max_motion)
     groups = settings.groups_for(cohort.subjects)
     if len(groups) > MAX_GROUPS:
         raise InputError(f"There are {len(groups)} groups; mvtc takes up to {MAX_GROUPS}. Make them larger.")
-    assigned = assign(groups, cohort.subjects)
-    if (assigned == NO_GROUP).all():
+    is_in_one = assign(groups, cohort.subjects) != NO_GROUP
+    if not is_in_one.any():
         raise InputError(
             f"No subject falls in any group. The cohort's sites are {', '.join(cohort.sites)}: "
             "use automatic groups, or name these sites in the groups."
         )
-    cohort = cohort.keep(assigned != NO_GROUP, "Falls in no group.")
+    return cohort.keep(is_in_one, "Falls in no group."), groups
+
+
+def eligible(cohort: AnyCohort, settings: StudySettings) -> AnyCohort:
+    """Those whom a run would take, whether or not they are enough for one."""
+    return _in_groups(cohort, settings)[0]
+
+
+def enrol(cohort: AnyCohort, settings: StudySettings) -> Enrolment[AnyCohort]:
+    cohort, groups = _in_groups(cohort, settings)
+    if settings.leave_site_out and len(set(institutions(cohort.subjects))) < 2:
+        raise InputError("Leaving a site out needs at least two institutions. Include another site.")
     for code, name in DIAGNOSIS_NAMES.items():
         count = int((cohort.subjects["diagnosis"] == code).sum())
         if count < MIN_PER_DIAGNOSIS:
@@ -71,5 +79,5 @@ def enrol(cohort: AnyCohort, settings: StudySettings) -> Enrolment[AnyCohort]:
             )
     if "family" in cohort.subjects:
         _require_families(cohort.subjects)
-    used, numbers = np.unique(assigned[assigned != NO_GROUP], return_inverse=True)
+    used, numbers = np.unique(assign(groups, cohort.subjects), return_inverse=True)
     return Enrolment(cohort, tuple(groups[index] for index in used), cohort.subjects.assign(group=numbers))
