@@ -54,6 +54,8 @@ export default async function ({ parentElement, data, setTriggerValue }) {
   holder.flat ??= document.createElement("div");
   const plot = layout.scene ? scene : holder.flat;
   if (plot.parentNode != holder) holder.replaceChildren(plot);
+  // Plotly would keep the margins of axes that have become invisible.
+  if (plot.layout?.xaxis && plot.layout.xaxis.visible != layout.xaxis?.visible) Plotly.purge(plot);
   // The element holds the height, so that the figure can follow it to the full screen.
   plot.style.height = `${height}px`;
   plot.shown = data;
@@ -72,6 +74,8 @@ export default async function ({ parentElement, data, setTriggerValue }) {
   };
   sizes.observe(plot);
   return () => {
+    // Streamlit also calls this for a drawing that a later one has overtaken.
+    if (holder.isConnected) return;
     sizes.unobserve(holder.flat);
     Plotly.purge(holder.flat);
   };
