@@ -13,7 +13,7 @@ from typing import Any
 from playwright.sync_api import sync_playwright
 
 from mvtc.results.connectivity import ConnectivityResults
-from mvtc.runs import workspace
+from mvtc.runs import remembered, workspace
 from tests.browser.driver import Dashboard, Server, launch_chromium
 
 # Resolves with the milliseconds from the user's last input to the first frame painted after the figure has changed.
@@ -113,7 +113,7 @@ def measure(how: Callable[[Any], dict[str, float]], *runs: Path) -> dict[str, fl
         os.environ["MVTC_HOME"] = home
         for run in runs:
             workspace.link(run)
-        workspace.remember_settings(ConnectivityResults(runs[0]).settings)
+        remembered.remember_settings(ConnectivityResults(runs[0]).settings)
         with Server(Path(home)) as server:
             return how(Dashboard(launch_chromium(playwright), server.url, checks_figures=False))
 

@@ -5,21 +5,20 @@ from functools import partial
 import streamlit as st
 
 from mvtc.study.verdict import verdicts
-from mvtc.ui import accuracy_tabs, state
+from mvtc.ui import accuracy_tabs, caches, view
 from mvtc.ui.elements import results_header, show_tabs
+from mvtc.ui.run_comparison import two_runs
 
 results = results_header("Accuracy")
-first, *others = state.remembered(results, "verdicts", lambda: verdicts(results.predictions))
+first, *others = caches.remembered(results, "verdicts", lambda: verdicts(results.predictions))
 st.markdown(f"**{first}** {' '.join(others)}")
 tabs = {
-    "Table": accuracy_tabs.tables,
+    "Overview": accuracy_tabs.overview if view.is_presenting() else accuracy_tabs.tables,
     "ROC and confusion": accuracy_tabs.curves,
     "By group": accuracy_tabs.groups,
     "Ensemble and ablation": accuracy_tabs.parts,
     "Settings chosen": accuracy_tabs.search,
     "Permutation test": accuracy_tabs.permutations,
-    "Two runs": accuracy_tabs.two_runs,
+    "Two runs": two_runs,
 }
-if state.is_presenting():
-    tabs = {"Overview": accuracy_tabs.overview}
-show_tabs({name: partial(show, results) for name, show in tabs.items()}, "accuracy-tab")
+show_tabs({name: partial(show, results) for name, show in tabs.items()})

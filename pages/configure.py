@@ -3,22 +3,22 @@
 import streamlit as st
 
 from mvtc.runs.enrolment import filter_motion
-from mvtc.ui import model_settings, state
+from mvtc.ui import model_settings, next_run
 from mvtc.ui.elements import require_cohort, shown_errors, synthetic_badge
 from mvtc.ui.group_editor import choose_groups
-from mvtc.ui.training import start_button
+from mvtc.ui.starting import start_button
 
 header = st.container(horizontal=True, vertical_alignment="center")
 header.title("Configure", anchor=False, width="content")
-cohort = require_cohort()
+cohort, below = require_cohort(), st.empty()
 with header:
     synthetic_badge(cohort.synthetic)
     st.space("stretch")
-    start_button(cohort, "Train now")
+    start_button(cohort, "Train now", below)
 
 groups, model = st.columns([5, 4], gap="large")
 with groups, shown_errors():
-    choose_groups(filter_motion(cohort, state.settings().max_motion))
+    choose_groups(filter_motion(cohort, next_run.settings().max_motion))
 with model:
     model_settings.choose_protocol()
     model_settings.choose_penalties()

@@ -2,10 +2,11 @@
 
 from functools import partial
 
-from mvtc.ui import edge_summaries, state
+from mvtc.ui import edge_summaries, view
 from mvtc.ui.edge_browser import browse
 from mvtc.ui.edge_filters import choose_edges
 from mvtc.ui.elements import missing, results_header, show_tabs
+from mvtc.ui.exploration import explore
 
 results = results_header("Connections")
 if not results.edge_weights:
@@ -14,8 +15,11 @@ if not results.edge_weights:
         "pages/configure.py",
         "Configure",
     )
-choice = choose_edges(results)
-tabs = {"Ranking": browse, "Age and sex": edge_summaries.by_age_and_sex}
-if not state.is_presenting():
-    tabs |= {"Lobes and stability": edge_summaries.lobes_and_stability, "Explore live": edge_summaries.explore}
-show_tabs({name: partial(show, results, choice) for name, show in tabs.items()}, "connections-tab")
+tabs = {
+    "Ranking": browse,
+    "Age and sex": edge_summaries.by_age_and_sex,
+    "Lobes and stability": edge_summaries.lobes_and_stability,
+    "Explore live": explore,
+}
+choice = choose_edges(results, is_live=tabs.get(view.get(view.TAB) or "") is explore)
+show_tabs({name: partial(show, results, choice) for name, show in tabs.items()})

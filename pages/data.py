@@ -1,18 +1,20 @@
 """Open a cohort and see who is in it."""
 
+from contextlib import suppress
 from functools import partial
 
 import streamlit as st
 
 from mvtc.errors import InputError
-from mvtc.ui import cohort_tabs, state
+from mvtc.runs.enrolment import eligible
+from mvtc.ui import caches, cohort_tabs, next_run
 from mvtc.ui.elements import show_tabs, shown_errors, synthetic_badge
 from mvtc.ui.reading_form import ask_reading, show_reading
 from mvtc.ui.sources import ask_about_unopened, ask_what_is_open, choose_source, open_source
+from mvtc.ui.starting import describe_next_run, start_button
 from mvtc.ui.text import plain
-from mvtc.ui.training import start_button
 
-if not state.has_settings():
+if not next_run.has_cohort():
     st.title("Classify autism from brain connectivity", anchor=False)
     st.write(
         "Train models on resting-state scans, see how far they can be trusted, and inspect the connections "
@@ -22,9 +24,9 @@ if not state.has_settings():
     choose_source()
     st.stop()
 
-source = state.settings().source
+source = next_run.settings().source
 try:
-    whole = state.load(source)
+    whole = caches.load(source)
 except InputError as error:
     st.title("Data", anchor=False)
     if not ask_about_unopened():
@@ -43,16 +45,21 @@ with st.expander("Open another cohort", icon=":material/folder_open:", key=f"sou
 if ask_about_unopened():
     st.stop()
 
-if not set(state.settings().sites) <= set(whole.sites):
-    state.change(
-        {"sites": [site for site in whole.sites if site.casefold() in map(str.casefold, state.settings().sites)]}
+if not set(next_run.settings().sites) <= set(whole.sites):
+    next_run.change(
+        {"sites": [site for site in whole.sites if site.casefold() in map(str.casefold, next_run.settings().sites)]}
     )
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    st.multiselect("Sites", whole.sites, placeholder="All sites", select_all=False, **state.setting("sites"))
+controls, below = st.container(horizontal=True, vertical_alignment="bottom"), st.empty()
+with controls:
+    st.multiselect(options=whole.sites, placeholder="All sites", select_all=False, **next_run.setting("sites"))
     if st.button("Configure", icon=":material/tune:"):
         st.switch_page("pages/configure.py")
-    cohort = whole.at_sites(state.settings().sites)
-    start_button(cohort, "Train now")
+    cohort = whole.at_sites(next_run.settings().sites)
+    with below:
+        describe_next_run(cohort)
+    start_button(cohort, "Train now", below)
+with suppress(InputError):
+    cohort = eligible(cohort, next_run.settings())
 
 cohort_tabs.headline(cohort)
 if source.folder:
@@ -68,4 +75,4 @@ tabs = {
     "Quality": cohort_tabs.quality,
     "One subject": cohort_tabs.one_subject,
 }
-show_tabs({name: partial(show, cohort) for name, show in tabs.items()}, "data-tab")
+show_tabs({name: partial(show, cohort) for name, show in tabs.items()})

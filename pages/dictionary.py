@@ -6,11 +6,11 @@ import streamlit as st
 
 from mvtc.results.dictionary import DictionaryResults
 from mvtc.runs.settings import DictionarySettings
-from mvtc.ui import dictionary_tabs
+from mvtc.ui import dictionary_tabs, view
 from mvtc.ui.dictionary_form import training_form
 from mvtc.ui.elements import choose_run, show_tabs
 from mvtc.ui.reading_form import show_reading
-from mvtc.ui.training import watch_newest
+from mvtc.ui.run_cards import watch_newest
 
 results = choose_run("Dictionary", DictionarySettings, DictionaryResults)
 if results is None:
@@ -19,9 +19,12 @@ if results is None:
         "It sorts them into blocks, describes each block by a few patterns (atoms), and classifies within each."
     )
 watch_newest(DictionarySettings)
-with st.expander("Train a dictionary", expanded=results is None, icon=":material/tune:", key=f"form:{bool(results)}"):
-    training_form()
+if not view.is_presenting():
+    with st.expander("Train a dictionary", results is None, icon=":material/tune:", key=f"form:{bool(results)}"):
+        training_form()
 if results:
+    if results.has_dictionary:
+        st.write(f"This dictionary has {results.settings_in_words()}")
     if results.reading:
         with st.expander("How its input was read", icon=":material/fact_check:"):
             show_reading(results.reading, is_whole=True)
@@ -35,4 +38,4 @@ if results:
     if not results.has_dictionary:
         tabs = {}
     tabs["Accuracy"] = dictionary_tabs.accuracy
-    show_tabs({name: partial(show, results) for name, show in tabs.items()}, "dictionary-tab")
+    show_tabs({name: partial(show, results) for name, show in tabs.items()})

@@ -6,4 +6,4 @@ from mvtc.ui import images_tabs
 from mvtc.ui.elements import show_tabs
 
 st.title("Images", anchor=False)
-show_tabs({"Functional": images_tabs.functional, "Anatomical": images_tabs.anatomical}, "images-tab")
+show_tabs({"Functional": images_tabs.functional, "Anatomical": images_tabs.anatomical})

@@ -4,7 +4,7 @@ import streamlit as st
 
 from mvtc.results.scoring import NOT_A_DIAGNOSIS
 from mvtc.study.methods import all_methods
-from mvtc.ui import state, subject_score
+from mvtc.ui import subject_score, view
 from mvtc.ui.elements import missing, results_header
 
 results = results_header("Subject")
@@ -16,16 +16,10 @@ if not results.edge_weights:
     )
 st.markdown(f":blue-background[:material/info: {NOT_A_DIAGNOSIS}]")
 with st.container(horizontal=True, vertical_alignment="top"):
-    methods = list(results.edge_weights)
-    remembered = state.kept(f"subject model:{methods}")
-    if state.is_presenting():
-        method = st.session_state.get(remembered["key"], methods[0])
-    else:
-        method = st.selectbox(
-            "Model", methods, format_func=lambda name: all_methods()[name].label, width=160, **remembered
-        )
+    labels = {name: all_methods()[name].label for name in results.edge_weights}
+    method = view.control("Model", "model", labels, next(iter(labels)), width=160)
     choosers = {"In the cohort": subject_score.choose_member, "Someone new": subject_score.choose_newcomer}
-    who = st.selectbox("Who", list(choosers), width=170, **state.kept("who"))
+    who = view.select("Who", "who", {name: name for name in choosers}, next(iter(choosers)), width=170)
     chosen = choosers[who](results, method)
 if chosen:
     subject_score.show_score(*chosen)

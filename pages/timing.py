@@ -7,10 +7,11 @@ from mvtc.results.timing import TimingResults
 from mvtc.results.validation import ValidationResults
 from mvtc.runs.enrolment import enrol
 from mvtc.runs.settings import ConnectivitySettings, DictionarySettings, TimingSettings
-from mvtc.ui import state
+from mvtc.ui import caches, next_run, view
 from mvtc.ui.charts import show_chart
-from mvtc.ui.elements import choose_run, finished_runs, require_cohort, run_title, show_tabs
-from mvtc.ui.training import default_name, launch, watch_newest
+from mvtc.ui.elements import choose_run, finished_runs, require_cohort, run_title, run_titles, show_tabs
+from mvtc.ui.run_cards import watch_newest
+from mvtc.ui.starting import default_name, launch
 
 timed = choose_run("Timing", TimingSettings, TimingResults)
 
@@ -29,7 +30,7 @@ def solvers() -> None:
     )
     cohort = require_cohort()
     if st.button("Measure on this computer", type="primary", icon=":material/timer:"):
-        settings = TimingSettings.taken_from(dict(state.settings()))
+        settings = TimingSettings.taken_from(dict(next_run.settings_on_screen()))
         enrol(cohort, settings)
         launch(settings, default_name(cohort, "timing"))
         st.rerun()
@@ -41,10 +42,11 @@ def stages() -> None:
         st.info("No run has finished yet.", icon=":material/info:")
         st.page_link("pages/train.py", label="Start or watch one on the Train page", icon=":material/arrow_forward:")
         return
-    run = runs[st.selectbox("Finished run", range(len(runs)), format_func=lambda n: run_title(runs[n]), width=400)]
-    results = state.results(run, ValidationResults)
-    show_chart(figures.time_by_stage(results.stage_seconds), "time-by-stage", results.synthetic)
+    titles = run_titles(runs)
+    run = runs[list(titles).index(view.control("Finished run", "stages", titles, next(iter(titles)), width=400))]
+    results = caches.results(run, ValidationResults)
+    show_chart(figures.time_by_stage(results.stage_seconds).about(run_title(run)), "time-by-stage", results.synthetic)
     st.caption("Work that methods share counts for the first that needs it.")
 
 
-show_tabs({"Solvers": solvers, "Time by stage": stages}, "timing-tab")
+show_tabs({"Solvers": solvers, "Time by stage": stages})

@@ -2,37 +2,32 @@
 
 import streamlit as st
 
-from mvtc.runs.enrolment import enrol
-from mvtc.study.methods import all_methods
-from mvtc.ui import state, training
+from mvtc.ui import next_run, run_cards, starting, state
 from mvtc.ui.elements import require_cohort, shown_errors
-from mvtc.ui.model_settings import PRESETS
 
 
-def next_run() -> None:
-    cohort, settings = require_cohort(), state.settings()
-    enrolment = enrol(cohort, settings)
-    methods = ", ".join(all_methods()[name].label for name in settings.methods)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input(
-            "Name of the next run", placeholder=training.default_name(cohort, settings.preset), max_chars=100
-        )
-        training.start_button(cohort, "Start a run", name)
-    subjects = f"{len(enrolment.subjects)} {'synthetic subjects' if cohort.synthetic else 'subjects'}"
-    st.caption(f"{subjects} in {len(enrolment.groups)} groups. {methods}. {PRESETS[settings.preset]}")
+def offer_a_run() -> None:
+    cohort = require_cohort()
+    controls, below = st.container(horizontal=True, vertical_alignment="bottom"), st.empty()
+    with below:
+        starting.describe_next_run(cohort)
+    with controls:
+        usual = starting.default_name(cohort, next_run.settings().preset)
+        name = st.text_input("Name of the next run", placeholder=usual, max_chars=100, **state.kept("run name"))
+        starting.start_button(cohort, "Start a run", below, name)
 
 
 st.title("Train", anchor=False)
 above = st.container()
 st.subheader("Runs", anchor=False, help="Runs go on when you change page, reload or close the browser.")
-training.list_runs()
-training.open_run_folder()
-training.choose_cluster()
+run_cards.list_runs()
+run_cards.open_run_folder()
+starting.choose_cluster()
 # Last, since reading a large cohort takes seconds.
 with above:
-    if state.has_settings():
+    if next_run.has_cohort():
         with shown_errors():
-            next_run()
+            offer_a_run()
     else:
         st.info("No cohort is open yet.", icon=":material/info:")
         st.page_link("pages/data.py", label="Open a cohort on the Data page", icon=":material/arrow_forward:")

@@ -204,6 +204,18 @@ def test_predict_scores_a_folder_without_diagnoses(run, tmp_path):
 
 
 def test_live_exploration_equals_the_quick_run_at_its_settings(run):
-    measured, ranking = Explorer(run).explore(Penalty(0.1, 10, 0.1))
-    assert measured["auc"] == pytest.approx(run.metrics["auc"][0])
-    pd.testing.assert_frame_equal(ranking, run.ranking())
+    explorer = Explorer(run)
+    assert explorer.start == Penalty(0.1, 10, 0.1)
+    explored = explorer.explore(explorer.start)
+    assert explored.figures()["auc"] == pytest.approx(run.metrics["auc"][0])
+    for group in (None, 1):
+        pd.testing.assert_frame_equal(explored.ranking(group), run.ranking(group=group))
+
+
+def test_a_central_task_and_the_ensemble_are_compared_on_the_same_people(tmp_path):
+    settings = small_settings(source={"folder": write_cohort(tmp_path / "in", small_cohort())}, preset="quick")
+    run = mvtc.run_study(settings.changed(leave_site_out=True, methods=["sparse-mvtc-e"]), tmp_path / "run")
+    accuracy = run.metrics.set_index("site")["acc"]
+    for row in run.central_tasks("sparse-mvtc-e").itertuples():
+        tested = "West_1" if row.central_task.startswith("East") else "East"
+        assert (row.subjects, row.ensemble_acc) == (30, pytest.approx(accuracy[tested]))

@@ -16,8 +16,9 @@ from mvtc.results.connections import connections
 from mvtc.results.export import bundle
 from mvtc.results.newcomers import read_folder
 from mvtc.results.scoring import score_cohort, score_member
+from mvtc.runs import remembered
 from mvtc.runs import settings as settings_module
-from mvtc.runs import workspace
+from mvtc.runs.folder import RunFolder
 from mvtc.runs.idle_keys import merged
 from mvtc.runs.storage import FORMAT_VERSION
 from mvtc.study.method import TunedMethod
@@ -162,7 +163,16 @@ def test_the_first_runs_models_give_the_scores_that_it_stored(tenfold, method):
 
 def test_the_dashboards_last_settings_open_whole_and_stay_so(tenfold):
     edit_json(tenfold / "settings.json", dictionary={"fixed": {"n_atoms": 7}})
-    settings = workspace.last_settings()
+    settings = remembered.last_settings()
     assert settings == mvtc.Results(tenfold / "connectivity").settings
-    workspace.remember_settings(settings.changed(seed=4))
-    assert (workspace.last_settings().seed, workspace.last_dictionary_options().fixed.n_atoms) == (4, 7)
+    remembered.remember_settings(settings.changed(seed=4))
+    assert (remembered.last_settings().seed, remembered.last_dictionary_options().fixed.n_atoms) == (4, 7)
+
+
+def test_a_stored_study_is_validated_anew_without_its_input(stored, tmp_path):
+    run = mvtc.Results(stored / "default-methods")
+    settings = run.settings.changed(methods=["kernel-mvmt"])
+    run.stored.copy_to(RunFolder.create(tmp_path / "again", settings).path, settings)
+    again = mvtc.run_study(settings, tmp_path / "again")
+    expected = run.predictions.query("method == 'kernel-mvmt'")
+    np.testing.assert_allclose(again.predictions["score"], expected["score"], atol=1e-4)

@@ -130,9 +130,8 @@ def by_group(table: pd.DataFrame, sizes: "pd.Series[int]") -> Chart:
     )
 
 
-def variant_bars(table: pd.DataFrame, leader: str, title: str, axis_title: str) -> Chart:
-    """Accuracy of named variants, with the one called `leader` set off."""
-    colours = [TEAL if name == leader else GREY for name in table["variant"]]
+def ablation_bars(table: pd.DataFrame) -> Chart:
+    colours = [TEAL if name == "γ η θ" else GREY for name in table["variant"]]
     bars = {
         "type": "bar",
         "orientation": "h",
@@ -141,8 +140,31 @@ def variant_bars(table: pd.DataFrame, leader: str, title: str, axis_title: str) 
         "marker": {"color": colours},
     }
     bars |= {"texttemplate": "%{x:.1%}", "textposition": "outside"}
-    layout = {"xaxis": axis("Accuracy", tickformat=".0%", range=[0, 1]), "yaxis": categories(axis_title, dtick=1)}
-    return chart([bars], table, title, max(300, 100 + 22 * len(table)), margin=TIGHT, **layout)
+    layout = {"xaxis": axis("Accuracy", tickformat=".0%", range=[0, 1]), "yaxis": categories("Terms left on", dtick=1)}
+    return chart(
+        [bars], table, "Switching the three terms off", max(300, 100 + 22 * len(table)), margin=TIGHT, **layout
+    )
+
+
+def central_task_bars(table: pd.DataFrame) -> Chart:
+    names = escaped(f"{name} ({size})" for name, size in table[["central_task", "subjects"]].to_numpy())
+    bars = {"type": "bar", "orientation": "h", "x": table["acc"], "y": names, "name": "This central task alone"}
+    bars |= {
+        "marker": {"color": GREY},
+        "texttemplate": "%{x:.1%}",
+        "textposition": "inside",
+        "insidetextanchor": "start",
+        "constraintext": "none",
+    }
+    marks = {"x": table["ensemble_acc"], "y": names, "mode": "markers", "name": "The ensemble, on the same subjects"}
+    marks |= {"marker": {"color": TEAL, "symbol": "diamond", "size": 11}}
+    layout = {
+        "xaxis": axis("Accuracy", tickformat=".0%", range=[0, 1.02]),
+        "yaxis": categories("Central task (subjects it scored)", dtick=1),
+    }
+    return chart(
+        [bars, marks], table, "Each central task against the ensemble", max(300, 130 + 22 * len(table)), **layout
+    )
 
 
 def grid_surface(table: pd.DataFrame) -> Chart:

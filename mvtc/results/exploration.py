@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,22 @@ from mvtc.study.ranking import rank_edges
 from mvtc.threads import one_blas_thread
 
 
+class Explored(NamedTuple):
+    """Each subject's held-out score and each fold's weights, at one setting."""
+
+    results: ConnectivityResults
+    scores: Floats
+    folds: list[EdgeWeights]
+
+    def figures(self, group: int | None = None) -> dict[str, float]:
+        members = self.results.members(group)
+        return measure(self.results.subjects["diagnosis"].to_numpy()[members], self.scores[members])
+
+    def ranking(self, group: int | None = None) -> pd.DataFrame:
+        results = self.results
+        return rank_edges(self.folds, results.group_shares(group), results.regions, results.settings.top_edges)
+
+
 class Explorer:
     """Ten folds of a run's cohort, screened once. Each call refits Sparse-MVTC-E on all of them."""
 
@@ -28,18 +45,22 @@ class Explorer:
         self._splits = splits_of(draw_folds(study.subjects, tenfold))[:-1]
         self._folds = {s: (study.training(s.train, (s.repeat, s.fold)), study.sample(s.test)) for s in self._splits}
 
-    def explore(self, penalty: Penalty) -> tuple[dict[str, float], pd.DataFrame]:
-        """The held-out figures, and the ranking of edges."""
+    @property
+    def start(self) -> Penalty:
+        """The run's own penalties or, where it searched, those that its refit on everyone chose."""
+        results, sparse = self._results, self._results.settings.sparse
+        if not results.sparse_method:
+            return Penalty(sparse.gamma, sparse.eta, sparse.theta)
+        model = results.stored.read_fold(results.stored.refit, f"model/{results.sparse_method}/penalty")
+        return Penalty(*model[""].tolist())
+
+    def explore(self, penalty: Penalty) -> Explored:
         with one_blas_thread(), ThreadPoolExecutor(cpu_count()) as pool:
             fits = list(pool.map(partial(self._fit, penalty), self._splits))
-        results = self._results
-        scores = np.empty(len(results.subjects))
+        scores = np.empty(len(self._results.subjects))
         for split, (held_out, _) in zip(self._splits, fits, strict=True):
             scores[split.test] = held_out
-        ranking = rank_edges(
-            [edges for _, edges in fits], results.group_shares(), results.regions, results.settings.top_edges
-        )
-        return measure(results.subjects["diagnosis"].to_numpy(), scores), ranking
+        return Explored(self._results, scores, [edges for _, edges in fits])
 
     def _fit(self, penalty: Penalty, split: Split) -> tuple[Floats, EdgeWeights]:
         method, (training, test) = first_of_kind(Ensemble), self._folds[split]

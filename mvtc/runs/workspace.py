@@ -1,8 +1,8 @@
-"""The folder in which the dashboard keeps its runs and the settings last used."""
+"""The folder in which the dashboard keeps its runs and uploads."""
 
 import hashlib
-import json
 import secrets
+import shutil
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -10,10 +10,8 @@ from pathlib import Path
 from mvtc.errors import InputError
 from mvtc.paths import home
 from mvtc.runs.folder import RunFolder
-from mvtc.runs.idle_keys import Fields
-from mvtc.runs.settings import ConnectivitySettings, DictionarySettings, Settings, read_fields
+from mvtc.runs.settings import Settings
 from mvtc.runs.storage import write_atomically, writing_to
-from mvtc.study.options import DictionaryOptions
 
 
 def new_run(settings: Settings, name: str) -> RunFolder:
@@ -52,9 +50,9 @@ def link(path: Path) -> None:
             write_atomically(home() / "links" / run_id(run), str(run.path))
 
 
-def runs_reading_from(run: RunFolder) -> list[RunFolder]:
-    """The runs whose input this one prepared."""
-    return [other for other in list_runs() if other.settings.source.lies_in(run.path)]
+def runs_reading_from(folder: Path) -> list[RunFolder]:
+    """The runs whose input lies in this folder."""
+    return [run for run in list_runs() if run.settings.source.lies_in(folder)]
 
 
 def remove(run: RunFolder) -> None:
@@ -64,41 +62,24 @@ def remove(run: RunFolder) -> None:
     (home() / "links" / run_id(run)).unlink(missing_ok=True)
 
 
-def _remembered() -> Fields:
-    """The settings of the next connectivity run and, under `dictionary`, BS-SDL's."""
-    try:
-        return read_fields(home() / "settings.json")
-    except InputError:
-        return {}
+def uploads_folder() -> Path:
+    return home() / "uploads"
 
 
-def _remember(changes: Fields) -> None:
-    # They also live in the page, so a full disk need not stop the work.
-    with suppress(OSError):
-        home().mkdir(parents=True, exist_ok=True)
-        write_atomically(home() / "settings.json", json.dumps(_remembered() | changes, indent=2))
+def list_uploads() -> list[Path]:
+    return sorted(path for path in uploads_folder().glob("[!.]*") if path.is_dir())
 
 
-def last_settings() -> ConnectivitySettings | None:
-    fields = _remembered()
-    with suppress(InputError):
-        return ConnectivitySettings.taken_from(fields) if fields.get("source") else None
-    return None
+def remove_upload(folder: Path) -> None:
+    if folder in list_uploads():
+        with writing_to(folder):
+            shutil.rmtree(folder)
 
 
-def remember_settings(settings: ConnectivitySettings) -> None:
-    _remember(settings.model_dump(mode="json"))
-
-
-def forget_source() -> None:
-    _remember({"source": None})
-
-
-def last_dictionary_options() -> DictionaryOptions:
-    with suppress(InputError):
-        return DictionarySettings(dictionary=_remembered().get("dictionary", {})).dictionary
-    return DictionaryOptions()
-
-
-def remember_dictionary_options(options: DictionaryOptions) -> None:
-    _remember({"dictionary": options.model_dump(mode="json")})
+def bytes_in(folder: Path) -> int:
+    total = 0
+    for path in folder.rglob("*"):
+        # A worker may be replacing it.
+        with suppress(OSError):
+            total += path.stat().st_size if path.is_file() else 0
+    return total

@@ -1,16 +1,14 @@
 """How alike a cohort's groups are, for display."""
 
-from mvtc.arrays import Floats, Ints
-from mvtc.cohort import Cohort
-from mvtc.features import Connectomes, fit_screen
-from mvtc.features.views import view_named
+import numpy as np
+
+from mvtc.arrays import Floats
 from mvtc.solvers.sparse import task_similarities
-from mvtc.study.options import SparseOptions
+from mvtc.study.fold_features import screened
+from mvtc.study.samples import Study
 
 
-def group_similarities(cohort: Cohort, tasks: Ints, options: SparseOptions) -> Floats:
-    """Sparse-MVTC's c, (n_tasks, n_tasks), as a fit on the whole cohort would have it."""
-    connectomes = Connectomes.of(cohort.scans)
-    views = [view_named(name).of_everyone(connectomes) for name in options.views]
-    screen = fit_screen(views, cohort.subjects["diagnosis"].to_numpy(), options.n_screened)
-    return task_similarities(screen.transform(views), tasks)
+def group_similarities(study: Study) -> Floats:
+    """Sparse-MVTC's c, (n_groups, n_groups), as a fit on everyone has it: in its views, after its corrections."""
+    everyone = study.training(np.arange(len(study.subjects)), (0, 0))
+    return task_similarities(screened(everyone, everyone.sample), everyone.tasks)

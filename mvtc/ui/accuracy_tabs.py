@@ -1,5 +1,7 @@
 """The Accuracy page's tabs."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 import streamlit as st
 
@@ -7,23 +9,30 @@ from mvtc.cohort.cohort import POOLED
 from mvtc.figures import accuracy as figures
 from mvtc.figures.tables import accuracy_table, p_text
 from mvtc.results.connectivity import ConnectivityResults
-from mvtc.runs.settings import ConnectivitySettings
 from mvtc.study.methods import all_methods, defaults_among, first_of_kind
 from mvtc.study.methods.sparse_mvtc import Ablation, Ensemble
 from mvtc.study.metrics import metrics_table
-from mvtc.study.statistics import comparison, lead
-from mvtc.ui import state
+from mvtc.study.statistics import comparison
+from mvtc.ui import caches, view
 from mvtc.ui.charts import show_chart
-from mvtc.ui.elements import download_table, finished_runs, missing, run_title
+from mvtc.ui.elements import download_table, missing
 
 
 def _label(method: str) -> str:
     return all_methods()[method].label
 
 
+def _labels(methods: Sequence[str]) -> dict[str, str]:
+    return {name: _label(name) for name in methods}
+
+
+def _whose(site: str) -> str:
+    return "All sites" if site == POOLED else site
+
+
 def _site(results: ConnectivityResults) -> str:
-    sites = [POOLED, *sorted(set(results.predictions["site"]))]
-    return str(st.selectbox("Site", sites, format_func=lambda site: "All sites" if site == POOLED else site, width=180))
+    sites = {site: _whose(site) for site in (POOLED, *sorted(set(results.predictions["site"])))}
+    return str(view.control("Site", "site", sites, POOLED, width=180))
 
 
 def _at(predictions: pd.DataFrame, site: str) -> pd.DataFrame:
@@ -33,19 +42,20 @@ def _at(predictions: pd.DataFrame, site: str) -> pd.DataFrame:
 def _methods(results: ConnectivityResults) -> list[str]:
     methods = results.settings.methods
     usual = defaults_among(methods) or methods[:4]
-    return st.multiselect("Methods", methods, usual, _label) or list(usual)
+    return view.select_several("Methods", "methods", _labels(methods), usual)
 
 
 def _comparison(results: ConnectivityResults, site: str, reference: str) -> pd.DataFrame:
-    return state.remembered(
+    return caches.remembered(
         results, ("table", site, reference), lambda: comparison(_at(results.predictions, site), reference)
     )
 
 
 def tables(results: ConnectivityResults) -> None:
+    methods = results.settings.methods
     with st.container(horizontal=True):
         site = _site(results)
-        reference = st.selectbox("Compare with", results.settings.methods, format_func=_label, width=240)
+        reference = view.control("Compare with", "reference", _labels(methods), methods[0], width=240)
     table = _comparison(results, site, reference)
     shown = accuracy_table(table, site if results.is_papers_cohort else None)
     st.dataframe(
@@ -64,34 +74,35 @@ def tables(results: ConnectivityResults) -> None:
         notes.append("Choose NYU or UM_1 to see the published figures beside ours.")
     notes += filter(None, (all_methods()[name].caveat for name in results.settings.methods))
     st.caption(" ".join(notes))
-    show_chart(figures.method_intervals(table), "accuracy", results.synthetic)
+    show_chart(figures.method_intervals(table).about(_whose(site)), "accuracy", results.synthetic)
 
 
 def overview(results: ConnectivityResults) -> None:
     """For an audience: the default methods only, and counts of people."""
     methods = defaults_among(results.settings.methods) or results.settings.methods
-    predictions = results.predictions[results.predictions["method"].isin(methods)]
-    table = state.remembered(results, "overview", lambda: comparison(predictions, methods[0]))
+    site = _site(results)
+    predictions = _at(results.predictions[results.predictions["method"].isin(methods)], site)
+    table = caches.remembered(results, ("overview", site), lambda: comparison(predictions, methods[0]))
     left, right = st.columns(2, gap="large")
     with left:
-        show_chart(
-            figures.method_intervals(table, "How well each model tells the groups apart"), "accuracy", results.synthetic
-        )
+        drawn = figures.method_intervals(table, "How well each model tells the groups apart")
+        show_chart(drawn.about(_whose(site)), "accuracy", results.synthetic)
         st.write("AUC is the chance that a person with ASD scores above a control. Lines show the uncertainty.")
     with right:
-        show_chart(figures.confusion(predictions, methods[0]), "confusion", results.synthetic)
+        show_chart(figures.confusion(predictions, methods[0]).about(_whose(site)), "confusion", results.synthetic)
 
 
 def curves(results: ConnectivityResults) -> None:
     with st.container(horizontal=True):
         site, methods = _site(results), _methods(results)
-        counted = st.selectbox("Confusion matrix of", methods, format_func=_label, width=220)
+        counted = view.control("Confusion matrix of", "model", _labels(methods), methods[0], width=220)
     predictions = _at(results.predictions, site)
     left, right = st.columns(2, gap="large")
     with left:
-        show_chart(figures.roc_curves(predictions[predictions["method"].isin(methods)]), "roc", results.synthetic)
+        drawn = figures.roc_curves(predictions[predictions["method"].isin(methods)])
+        show_chart(drawn.about(_whose(site)), "roc", results.synthetic)
     with right:
-        show_chart(figures.confusion(predictions, counted), "confusion", results.synthetic)
+        show_chart(figures.confusion(predictions, counted).about(_whose(site)), "confusion", results.synthetic)
 
 
 def groups(results: ConnectivityResults) -> None:
@@ -106,30 +117,18 @@ def parts(results: ConnectivityResults) -> None:
     site, methods = _site(results), results.settings.methods
     ensemble, ablation = first_of_kind(Ensemble, methods), first_of_kind(Ablation, methods)
     left, right = st.columns(2, gap="large")
-
-    def variants(method: str) -> pd.DataFrame:
-        table = state.remembered(results, ("variants", method), lambda: results.variant_metrics(method))
-        return table[table["site"] == site]
-
     with left:
         if ensemble:
-            members = variants(ensemble.name)
-            numbers = members["variant"].str.split().str[1].astype(int)
-            members = members.assign(variant=[results.group_labels[number] for number in numbers])
-            whole = results.metrics[(results.metrics["method"] == ensemble.name) & (results.metrics["site"] == site)]
-            table = pd.concat([whole.drop(columns="method").assign(variant="The ensemble"), members])
-            chart = figures.variant_bars(
-                table, "The ensemble", "Each central task against the ensemble", "Central task"
-            )
-            show_chart(chart, "central-tasks", results.synthetic)
+            table = caches.remembered(results, ("central", site), lambda: results.central_tasks(ensemble.name, site))
+            show_chart(figures.central_task_bars(table).about(_whose(site)), "central-tasks", results.synthetic)
         else:
             st.info("Add Sparse-MVTC-E to a run to see its central tasks.")
     with right:
         if ablation:
-            chart = figures.variant_bars(
-                variants(ablation.name), "γ η θ", "Switching the three terms off", "Terms left on"
-            )
-            show_chart(chart, ablation.name, results.synthetic)
+            table = caches.remembered(results, ablation.name, lambda: results.variant_metrics(ablation.name))
+            # With one unnamed site, there is only the pooled row.
+            rows = table[table["site"] == (site if site in set(table["site"]) else POOLED)]
+            show_chart(figures.ablation_bars(rows).about(_whose(site)), ablation.name, results.synthetic)
         else:
             st.info("Add the method “One central task” to a run to see what γ, η and θ each contribute.")
             st.page_link("pages/configure.py", label="Configure", icon=":material/arrow_forward:")
@@ -140,7 +139,7 @@ def search(results: ConnectivityResults) -> None:
     if not sparse:
         missing("This run has no Sparse-MVTC method.", "pages/configure.py", "Configure")
     if results.settings.n_inner_folds:
-        grid = state.remembered(results, "grid", lambda: results.grid_search(sparse))
+        grid = caches.remembered(results, "grid", lambda: results.grid_search(sparse))
         show_chart(figures.grid_surface(grid), "grid", results.synthetic)
     else:
         st.caption("The quick protocol uses fixed settings. The standard one searches a grid, and shows it here.")
@@ -182,43 +181,6 @@ def permutations(results: ConnectivityResults) -> None:
         )
         download_table(test, "permutation-test", results.synthetic)
     with right:
-        method = st.selectbox("Method", results.settings.methods, format_func=_label)
+        method = view.control("Method", "tested", _labels(results.settings.methods), results.settings.methods[0])
         observed = test.set_index("method")["auc"][method]
         show_chart(figures.null_distribution(results.permuted[method], observed, method), "null", results.synthetic)
-
-
-def two_runs(results: ConnectivityResults) -> None:
-    others = [run for run in finished_runs(ConnectivitySettings) if run.path != results.path]
-    if not others:
-        missing("There is no second run to compare with.", "pages/configure.py", "Configure another")
-    other = state.results(
-        others[st.selectbox("Other run", range(len(others)), format_func=lambda n: run_title(others[n]))],
-        ConnectivityResults,
-    )
-    for column, run, name in zip(
-        st.columns(2, gap="large"), (results, other), ("This run", "The other run"), strict=True
-    ):
-        with column:
-            table = _comparison(run, POOLED, run.settings.methods[0])
-            show_chart(
-                figures.method_intervals(table, f"{name}: {len(run.subjects)} subjects"),
-                name.replace(" ", "-"),
-                run.synthetic,
-            )
-    if results.subjects["sha256"].equals(other.subjects["sha256"]):
-        for method in (
-            name
-            for name in results.settings.methods
-            if name in other.settings.methods and all_methods()[name].uses_imaging
-        ):
-            first, second = (run.predictions[run.predictions["method"] == method] for run in (results, other))
-            gain = lead(first, second, "auc")
-            st.write(
-                f"{_label(method)}: this run's AUC differs by {gain.value:+.3f} ({gain.low:+.3f} to {gain.high:+.3f})."
-            )
-    ours, theirs = (
-        pd.json_normalize(run.settings.model_dump(mode="json")).iloc[0].astype(str) for run in (results, other)
-    )
-    both = pd.DataFrame({"This run": ours, "The other run": theirs}).fillna("")
-    differences = both[both["This run"] != both["The other run"]]
-    st.dataframe(differences.rename_axis("Settings that differ"))

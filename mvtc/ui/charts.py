@@ -1,15 +1,17 @@
 """Figures on a page."""
 
 from collections.abc import Callable
+from html import unescape
 from typing import Any
 
 import streamlit as st
 
 from mvtc.figures.style import Chart
 from mvtc.resources import DATA_FOLDER
-from mvtc.ui import state
+from mvtc.ui import state, view
 from mvtc.ui.elements import download_table
-from mvtc.ui.text import slug
+from mvtc.ui.text import file_name
+from mvtc.words import slug
 
 _SCRIPT = "\n".join((DATA_FOLDER / name).read_text(encoding="utf-8") for name in ("chart.js", "brain.js"))
 
@@ -28,9 +30,10 @@ def show_chart(chart: Chart, name: str, is_synthetic: bool, on_click: Callable[[
 
     `on_click` is given the custom data of the point that was clicked.
     """
-    is_presenting, key = state.is_presenting(), f"chart {name}"
+    is_presenting, key = view.is_presenting(), f"chart {name}"
+    stem = file_name(slug(unescape(chart.full_title), 120), is_synthetic)
     picture = {
-        "filename": slug(chart.layout["title"]["text"]),
+        "filename": stem,
         "scale": 3,
         "format": st.session_state.get(state.PICTURE_FORMAT, "PNG").lower(),
     }
@@ -43,4 +46,4 @@ def show_chart(chart: Chart, name: str, is_synthetic: bool, on_click: Callable[[
             on_click_change=lambda: on_click and on_click(st.session_state[key]["click"]),
         )
         if not is_presenting:
-            download_table(chart.numbers, name, is_synthetic)
+            download_table(chart.numbers, name, False, stem=stem)

@@ -9,9 +9,10 @@ from mvtc.cohort.strangeness import unlike_sites
 from mvtc.cohort.summary import flags, imbalances
 from mvtc.features.connectivity import high_order, pearson
 from mvtc.figures import cohort as figures
-from mvtc.ui import state
+from mvtc.ui import view
 from mvtc.ui.charts import show_chart
 from mvtc.ui.elements import download_table
+from mvtc.ui.labels import in_page_words
 from mvtc.ui.text import plain
 
 
@@ -47,7 +48,8 @@ def excluded(cohort: Cohort) -> None:
     if cohort.excluded.empty:
         st.success("Nobody was excluded.", icon=":material/check:")
         return
-    st.dataframe(cohort.excluded[["subject", "site", "reason"]].rename(columns=str.capitalize), hide_index=True)
+    table = cohort.excluded.assign(reason=cohort.excluded["reason"].map(in_page_words))
+    st.dataframe(table[["subject", "site", "reason"]].rename(columns=str.capitalize), hide_index=True)
     download_table(cohort.excluded, "excluded", cohort.synthetic, "Download the list")
 
 
@@ -66,18 +68,24 @@ def quality(cohort: Cohort) -> None:
 
 def one_subject(cohort: Cohort) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        subject = st.selectbox("Subject", list(cohort.subjects.index), width=260, **state.kept("subject"))
+        subject = view.select(
+            "Subject", "subject", {own: own for own in cohort.subjects.index}, cohort.subjects.index[0], width=260
+        )
         row = list(cohort.subjects.index).index(subject)
         person = cohort.subjects.iloc[row]
         words = [DIAGNOSIS_NAMES[person["diagnosis"]], SEX_NAMES[person["sex"]].lower(), f"{person['age']:.1f} years"]
         st.markdown(plain(", ".join([*words, person["site"]])))
     scan = cohort.scans[row]
-    fc = pearson(scan)
+    fc, whose = pearson(scan), f"Subject {subject}"
     left, right = st.columns(2)
     with left:
-        show_chart(figures.matrix(fc, cohort.regions, "FC: do two regions fluctuate together?"), "fc", cohort.synthetic)
+        show_chart(
+            figures.matrix(fc, cohort.regions, "FC: do two regions fluctuate together?").about(whose),
+            "fc",
+            cohort.synthetic,
+        )
     with right:
         chart = figures.matrix(high_order(fc), cohort.regions, "HOFC: do they have the same partners?")
-        show_chart(chart, "hofc", cohort.synthetic)
+        show_chart(chart.about(whose), "hofc", cohort.synthetic)
     if not is_matrix(scan):
-        show_chart(figures.series(standardise(scan), cohort.regions), "series", cohort.synthetic)
+        show_chart(figures.series(standardise(scan), cohort.regions).about(whose), "series", cohort.synthetic)

@@ -1,6 +1,8 @@
-"""Deleting a run, with a word on all that goes with it."""
+"""Deleting a run or an upload, with a word on all that goes with it."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 import streamlit as st
 
@@ -9,24 +11,53 @@ from mvtc.formats.folders import PREPARED
 from mvtc.runs import workspace
 from mvtc.runs.folder import RunFolder
 from mvtc.runs.settings import FunctionalSettings
-from mvtc.ui import state
+from mvtc.ui import next_run, state
 from mvtc.ui.elements import run_title
 from mvtc.ui.text import plain
 
 
-@st.dialog("Delete this run?")
-def confirm_deletion(run: RunFolder, title: str) -> None:
-    users = workspace.runs_reading_from(run)
-    is_open = state.has_settings() and state.settings().source.lies_in(run.path)
+def ask_to_delete(folder: Path) -> None:
+    st.session_state[state.DELETING] = folder
+    st.rerun()
+
+
+def _close() -> None:
+    st.session_state.pop(state.DELETING, None)
+
+
+def show_dialog() -> None:
+    """On every rerun until it is answered, so that a run that finishes meanwhile does not close it."""
+    folder = st.session_state.get(state.DELETING)
+    if folder is None:
+        return
+    if folder in workspace.list_uploads():
+        _delete_upload(folder)
+    elif (run := RunFolder(folder)).exists:
+        _delete_run(run)
+
+
+@st.dialog("Delete this run?", on_dismiss=_close)
+def _delete_run(run: RunFolder) -> None:
+    loss = "with its models and results. Your data is not touched."
     if (run.path / PREPARED).is_dir():
         prepared = "series" if isinstance(run.settings, FunctionalSettings) else "maps"
-        st.write(f"**{plain(title)}** will be gone, **and the {prepared} that it prepared**. Your own images stay.")
-    else:
-        st.write(f"**{plain(title)}** will be gone, with its models and results. Your data is not touched.")
-    if is_open:
+        loss = f"**and the {prepared} that it prepared**. Your own images stay."
+    st.write(f"**{plain(run_title(run))}** will be gone, {loss}")
+    _confirm(run.path, lambda: workspace.remove(run))
+
+
+@st.dialog("Remove this upload?", on_dismiss=_close)
+def _delete_upload(folder: Path) -> None:
+    st.write(f"The files of **{plain(folder.name)}** will be gone from the computer that mvtc runs on.")
+    _confirm(folder, lambda: workspace.remove_upload(folder))
+
+
+def _confirm(folder: Path, delete: Callable[[], None]) -> None:
+    users = workspace.runs_reading_from(folder)
+    if next_run.settings().source.lies_in(folder):
         st.write("They are the open cohort, which will be closed.")
     if users:
-        st.write("These runs use them. Their results stay, but they cannot be resumed, repaired or trained again:")
+        st.write("These runs use them. They keep their results and each subject's features, but cannot be resumed:")
         st.markdown("\n".join(f"- {plain(run_title(user))}" for user in users))
     is_in_use = any(user.status.is_active for user in users)
     if is_in_use:
@@ -35,9 +66,10 @@ def confirm_deletion(run: RunFolder, title: str) -> None:
         if st.button("Delete for good", type="primary", disabled=is_in_use):
             # Another tab may have deleted or resumed it since.
             with suppress(InputError, FileNotFoundError):
-                workspace.remove(run)
-                if is_open:
-                    state.close_cohort()
+                delete()
+                next_run.forget_cohorts_in(folder)
+            _close()
             st.rerun()
         if st.button("Keep it"):
+            _close()
             st.rerun()

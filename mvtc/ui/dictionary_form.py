@@ -1,18 +1,23 @@
 """Setting up a BS-SDL run."""
 
-import pandas as pd
+from contextlib import suppress
+
 import streamlit as st
 
 from mvtc.cohort.reading import DEFAULT_READING, Reading
 from mvtc.errors import InputError
-from mvtc.runs import workspace
+from mvtc.runs import remembered
 from mvtc.runs.inputs import InstancesInput
 from mvtc.runs.settings import DictionarySettings
-from mvtc.ui import state
+from mvtc.study.options import DictionaryOptions
+from mvtc.ui import next_run, state
+from mvtc.ui.editable_table import Column, Rows, TypedTable, filled
 from mvtc.ui.elements import shown_errors
+from mvtc.ui.labels import LABELS
+from mvtc.ui.numbers import as_text, typed_number
 from mvtc.ui.phenotype_form import ask_meanings, choose_sheet
 from mvtc.ui.sources import typed_path
-from mvtc.ui.training import launch
+from mvtc.ui.starting import launch
 
 _DEMO, _COHORT, _FILES = "Synthetic anatomy demo", "The cohort on the Data page", "Files"
 _PRESETS = {
@@ -21,19 +26,19 @@ _PRESETS = {
     "paper": "A hundred splits, as in the paper, each with the inner search.",
 }
 _FIELDS = {
-    "n_blocks": ("Blocks", "How many clusters of instances there can be."),
-    "n_atoms": ("Atoms in a block", "How many patterns describe a cluster."),
-    "lambda_g": ("Block sparsity λG", "Larger values make an instance use fewer blocks."),
-    "lambda_d": ("Supervision λD", "Larger values make the blocks follow the diagnosis more closely."),
+    "n_blocks": "How many clusters of instances there can be.",
+    "n_atoms": "How many patterns describe a cluster.",
+    "lambda_g": "Larger values make an instance use fewer blocks.",
+    "lambda_d": "Larger values make the blocks follow the diagnosis more closely.",
 }
 
 
 def training_form() -> None:
     left, right = st.columns(2, gap="large")
+    source = options = None
     with left:
-        choices = [_DEMO, _COHORT, _FILES] if state.has_settings() else [_DEMO, _FILES]
+        choices = [_DEMO, _COHORT, _FILES] if next_run.has_cohort() else [_DEMO, _FILES]
         kind = st.radio("Input", choices, **state.kept("dictionary input"))
-        source = None
         with shown_errors():
             source = _input(kind)
     with right:
@@ -42,38 +47,52 @@ def training_form() -> None:
             **state.kept("dictionary preset"),
         )  # fmt: skip
         st.caption(_PRESETS[preset])
-        defaults = workspace.last_dictionary_options()
-        rows = [defaults.fixed] if preset == "quick" else defaults.candidates
-        edited = st.data_editor(
-            pd.DataFrame([row.model_dump() for row in rows]),
-            hide_index=True,
-            num_rows="fixed" if preset == "quick" else "dynamic",
-            column_config={
-                name: st.column_config.NumberColumn(label, help=meaning) for name, (label, meaning) in _FIELDS.items()
-            },
-        ).dropna()
-        rows_given = edited.to_dict("records")
-        changes = {"fixed": next(iter(rows_given), {})} if preset == "quick" else {"candidates": rows_given}
+        with shown_errors():
+            options = _choose_options("fixed" if preset == "quick" else "candidates")
     if not st.button("Train BS-SDL", type="primary", icon=":material/play_arrow:"):
         return
     with shown_errors():
-        if source is None:
-            raise InputError("Give at least one table, folder or array file.")
-        sites = state.settings().sites if kind == _COHORT else ()
-        settings = DictionarySettings(source=source, sites=sites, preset=preset).changed(
-            dictionary=dict(defaults) | changes
-        )
-        workspace.remember_dictionary_options(settings.dictionary)
+        if source is None or options is None:
+            raise InputError("No run was started. Give the input, and mend whatever is named above.")
+        settings = DictionarySettings(source=source, preset=preset, dictionary=options)
+        if kind == _COHORT:
+            shown = next_run.settings_on_screen()
+            settings = settings.changed(sites=shown.sites, max_motion=shown.max_motion)
         name = source.instances[0].name if source.instances else kind.removeprefix("The ")
         launch(settings, f"{name}, BS-SDL {preset}")
         st.rerun()
+
+
+def _as_options(rows: Rows, key: str) -> DictionaryOptions:
+    """The last ones, with these rows as their `fixed` settings or their `candidates`."""
+    candidates = [
+        {name: typed_number(cell, LABELS[name]) for name, cell in zip(_FIELDS, row, strict=True)}
+        for row in (rows if key == "fixed" else filled(rows))
+    ]
+    if not candidates:
+        raise InputError("The table has no candidate. Add one.")
+    changes = {key: candidates[0] if key == "fixed" else candidates}
+    return DictionarySettings().changed(dictionary=dict(remembered.last_dictionary_options()) | changes).dictionary
+
+
+def _choose_options(key: str) -> DictionaryOptions:
+    def remember(rows: Rows) -> None:
+        with suppress(InputError):
+            remembered.remember_dictionary_options(_as_options(rows, key))
+
+    last = remembered.last_dictionary_options()
+    candidates = [last.fixed] if key == "fixed" else last.candidates
+    table = TypedTable.named(key, [[as_text(getattr(own, name)) for name in _FIELDS] for own in candidates])
+    columns = [Column(LABELS[name], meaning) for name, meaning in _FIELDS.items()]
+    table.show(columns, "candidate", remember, is_fixed=key == "fixed")
+    return _as_options(table.rows, key)
 
 
 def _input(kind: str) -> InstancesInput | None:
     if kind == _DEMO:
         return InstancesInput(demo="anatomy")
     if kind == _COHORT:
-        return InstancesInput(**dict(state.settings().source))
+        return InstancesInput(**dict(next_run.settings().source))
     lines = st.text_area(
         "Instances, one path a line",
         help="Each is a table or a folder of NIfTI maps or region series. Or give the one folder that holds them all, "
@@ -86,7 +105,7 @@ def _input(kind: str) -> InstancesInput | None:
         **state.kept("instance table"),
     )
     left_out = st.text_input(
-        "Columns that are no features", placeholder="Optional, separated by commas", **state.kept("not features")
+        LABELS["not_features"], placeholder="Optional, separated by commas", **state.kept("not features")
     )
     paths = tuple(filter(None, map(typed_path, lines.splitlines())))
     if not paths:
@@ -95,5 +114,8 @@ def _input(kind: str) -> InstancesInput | None:
     phenotypes = typed_path(table)
     if phenotypes and st.toggle("Say what the table's columns mean"):
         sheet = choose_sheet(phenotypes, DEFAULT_READING, f"instances:{phenotypes}")
-        answers |= (ask_meanings(sheet, DEFAULT_READING, f"instances:{phenotypes}") if sheet else None) or {}
+        meanings = ask_meanings(sheet, DEFAULT_READING, f"instances:{phenotypes}") if sheet else None
+        if meanings is None:
+            return None
+        answers |= meanings
     return InstancesInput(instances=paths, phenotypes=phenotypes, reading=Reading.model_validate(answers))

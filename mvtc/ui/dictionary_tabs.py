@@ -12,10 +12,11 @@ from mvtc.figures.tables import p_text
 from mvtc.results.dictionary import DictionaryResults
 from mvtc.study.methods import all_methods
 from mvtc.study.statistics import split_summary
-from mvtc.ui import state
+from mvtc.ui import caches, view
 from mvtc.ui.charts import show_chart
 from mvtc.ui.elements import download_table
-from mvtc.ui.text import file_name, plain, slug
+from mvtc.ui.text import file_name, plain
+from mvtc.words import slug
 
 _N_ATOMS_SHOWN = 3
 
@@ -34,9 +35,8 @@ def atoms(results: DictionaryResults) -> None:
     learned = results.dictionary
     n_atoms = learned.usage.shape[1]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        first = st.number_input(
-            "From rank", 1, max(n_atoms - _N_ATOMS_SHOWN + 1, 1), width=140, help="Atoms are ranked by use."
-        )
+        ranks = {str(rank): str(rank) for rank in range(1, max(n_atoms - _N_ATOMS_SHOWN + 1, 1) + 1)}
+        first = int(view.select("From rank", "rank", ranks, "1", width=140, help="Atoms are ranked by use."))
         st.space("stretch")
         _atom_downloads(results)
     for block, (usage, pattern) in enumerate(zip(learned.usage, learned.patterns, strict=True)):
@@ -108,7 +108,7 @@ def objective(results: DictionaryResults) -> None:
 
 def accuracy(results: DictionaryResults) -> None:
     reference = results.settings.methods[0]
-    summary = state.remembered(results, "summary", lambda: split_summary(results.predictions, reference))
+    summary = caches.remembered(results, "summary", lambda: split_summary(results.predictions, reference))
     splits = f"{results.settings.n_repeats} half-and-half splits by subject"
     if results.settings.leave_site_out:
         splits = "the institutions, each left out in turn"

@@ -3,107 +3,125 @@
 import pandas as pd
 import streamlit as st
 
+from mvtc.cohort import ASD
 from mvtc.features.views import view_named
 from mvtc.figures import edges as figures
-from mvtc.figures.drawing import Drawing
+from mvtc.figures.drawing import Drawing, Selection
 from mvtc.figures.drawing_kinds import drawing_kinds
 from mvtc.figures.tables import edge_table
 from mvtc.results.connections import edge_values
 from mvtc.results.connectivity import ConnectivityResults
 from mvtc.study.methods import all_methods
 from mvtc.study.ranking import group_weights
-from mvtc.ui import state
+from mvtc.ui import view
 from mvtc.ui.charts import show_chart
-from mvtc.ui.edge_filters import EdgeChoice, ranked
+from mvtc.ui.edge_filters import EdgeChoice, ranked, say_that_none_passes
 from mvtc.ui.elements import download_table
 from mvtc.ui.ranked_table import show_ranked_table
 from mvtc.ui.text import plain
+from mvtc.words import counted, slug
 
 _HEIGHT = 430
+_SELECTED, _WEIGHTS = "selected", "Weight by group"
 
 
-def show_drawing(drawing: Drawing, name: str, is_synthetic: bool, is_clickable: bool = True) -> None:
+def selection() -> Selection:
+    return Selection.clicked(view.get(_SELECTED) or "")
+
+
+def toggle_selection(key: str) -> None:
+    """Select the edge or region with this key, or nothing if it is selected already."""
+    view.put(_SELECTED, None if key == view.get(_SELECTED) else key)
+
+
+def show_drawing(drawing: Drawing, name: str, is_synthetic: bool, whose: str, is_clickable: bool = True) -> None:
     """Any of the four kinds of drawing. Clicking an edge or a region selects it."""
     kinds = drawing_kinds(drawing.regions)
     controls = st.container(horizontal=True, vertical_alignment="center")
-    chosen = controls.segmented_control(
-        "Drawing",
-        list(kinds),
-        default=next(iter(kinds)),
-        required=True,
-        label_visibility="collapsed",
-        **state.kept(f"drawing:{name}:{len(kinds)}"),
-    )
-    if drawing.is_selected.any() and not state.is_presenting():
+    binding = view.bound(view.DRAWING, kinds, next(iter(kinds)))
+    chosen = controls.segmented_control("Drawing", list(kinds), required=True, label_visibility="collapsed", **binding)
+    if drawing.is_selected.any() and not view.is_presenting():
         controls.badge("Details below", icon=":material/arrow_downward:", color="primary")
-    on_click = state.toggle_selection if is_clickable else None
-    show_chart(kinds[chosen](drawing, _HEIGHT), name, is_synthetic, on_click)
+    on_click = toggle_selection if is_clickable else None
+    show_chart(kinds[str(chosen)](drawing, _HEIGHT).about(whose), name, is_synthetic, on_click)
 
 
 @st.fragment
 def browse(results: ConnectivityResults, choice: EdgeChoice) -> None:
+    _browse(results, choice)
+    # A fragment's rerun ends here.
+    view.publish()
+
+
+def _browse(results: ConnectivityResults, choice: EdgeChoice) -> None:
     everything = ranked(results, choice.method, choice.group)
     edges = choice.apply(everything)
     if edges.empty:
-        st.info("No selected connection passes these filters.", icon=":material/filter_alt_off:")
+        say_that_none_passes()
         return
-    shown = f"{len(edges)} connections" if len(edges) > 1 else "connection"
-    title = f"{all_methods()[choice.method].label}'s top {shown}"
-    title += " under these filters" if choice.filters_in_words(results) else ""
-    drawing = Drawing(edges, results.regions, title, selection=state.selection())
+    title = f"The top {len(edges)} connections" if len(edges) > 1 else "The top connection"
+    drawing = Drawing(edges, results.regions, title, selection=selection())
     left, right = st.columns([11, 10])
     with right:
-        show_drawing(drawing, "brain", results.synthetic)
+        show_drawing(drawing, "brain", results.synthetic, choice.in_words(results))
     with left:
-        show_ranked_table(drawing, _HEIGHT + 45, state.toggle_selection)
-        if not state.is_presenting():
+        show_ranked_table(drawing, _HEIGHT + 45, toggle_selection)
+        if not view.is_presenting():
             download_table(
                 everything.drop(columns=["value", "edge", "region1", "region2"]),
                 "ranking",
                 results.synthetic,
                 "The whole ranking",
+                slug(f"ranking {EdgeChoice(choice.method, group=choice.group).in_words(results)}"),
             )
     if not drawing.is_selected.any():
         st.caption("Click a row, or a connection or region in the drawing, to look at it alone.")
     elif drawing.selection.edge:
-        _edge_details(results, choice.method, edges[drawing.is_selected])
+        _edge_details(results, choice, edges[drawing.is_selected])
     else:
         region = drawing.selection.region
         st.subheader(plain(results.regions["name"].iloc[region or 0]), anchor=False)
         own = everything[(everything["region1"] == region) | (everything["region2"] == region)]
-        st.dataframe(edge_table(own, state.is_presenting()), hide_index=True)
+        st.dataframe(edge_table(own, view.is_presenting()), hide_index=True)
 
 
-def _edge_details(results: ConnectivityResults, method: str, selected: pd.DataFrame) -> None:
-    edge = selected.iloc[0]
-    st.subheader(plain(f"{edge['name1']} and {edge['name2'][0].lower()}{edge['name2'][1:]}"), anchor=False)
-    st.write(
-        f"This {view_named(edge['view']).label} connection is **{edge['direction']} in ASD** "
-        f"by {abs(edge['effect']):.2f} standard deviations, "
-        f"and the model picked it in {edge['frequency']:.0%} of its trainings. "
+def _finding(edge: pd.Series, people: pd.DataFrame, group: str | None) -> str:
+    """About `people`, who are the ones that the charts show."""
+    n_asd = int((people["diagnosis"] == ASD).sum())
+    among = f"In {group}" if group else "In the whole cohort"
+    among = plain(f"{among} ({n_asd} with ASD, {counted(len(people) - n_asd, 'control')})")
+    connection = f"this {view_named(edge['view']).label} connection"
+    picked = f"picked it in {edge['frequency']:.0%} of its trainings."
+    if edge["direction"] == "unknown":
+        return f"{among}, {connection} **cannot be compared** between ASD and controls. The model {picked}"
+    return (
+        f"{among}, {connection} is **{edge['direction']} in ASD** by {abs(edge['effect']):.2f} standard deviations, "
+        f"and the model {picked} "
         "As it was picked from thousands, a new cohort would probably show a smaller difference."
     )
+
+
+def _edge_details(results: ConnectivityResults, choice: EdgeChoice, selected: pd.DataFrame) -> None:
+    edge, labels = selected.iloc[0], results.group_labels
+    name = f"{edge['name1']} and {edge['name2'][0].lower()}{edge['name2'][1:]}"
+    group = None if choice.group is None else labels[choice.group]
     people = results.subjects.assign(
         value=edge_values(results, edge["view"], [edge["edge"]])[:, 0],
-        group=[results.group_labels[group] for group in results.subjects["group"]],
-    )
+        group=[labels[number] for number in results.subjects["group"]],
+    )[results.members(choice.group)]
+    st.subheader(plain(name), anchor=False)
+    st.write(_finding(edge, people, group))
     details = {
         "By site": lambda: [figures.values_by(people, "site", sorted(set(people["site"])), edge["view"])],
-        "By group": lambda: [figures.values_by(people, "group", results.group_labels, edge["view"])],
+        "By group": lambda: [figures.values_by(people, "group", [group] if group else labels, edge["view"])],
         "Over age": lambda: [figures.course_over_age(people, sex, edge["view"]) for sex in sorted(set(people["sex"]))],
-        "Weight by group": lambda: [
-            figures.weight_by_group(group_weights(results.edge_weights[method], selected)[0], results.group_labels)
+        _WEIGHTS: lambda: [
+            figures.weight_by_group(group_weights(results.edge_weights[choice.method], selected)[0], labels)
         ],
     }
-    shown = st.segmented_control(
-        "Detail",
-        list(details),
-        default="By group",
-        required=True,
-        label_visibility="collapsed",
-        **state.kept("edge detail"),
-    )
-    charts = details[shown]()
+    binding = view.bound("detail", details, "By group")
+    shown = str(st.segmented_control("Detail", list(details), required=True, label_visibility="collapsed", **binding))
+    charts, whose = details[shown](), all_methods()[choice.method].label if shown == _WEIGHTS else group
     for number, (column, chart) in enumerate(zip(st.columns(len(charts)), charts, strict=True)):
         with column:
-            show_chart(chart, f"edge-detail-{number + 1}", results.synthetic)
+            show_chart(chart.about(name, whose), f"edge-detail-{number + 1}", results.synthetic)

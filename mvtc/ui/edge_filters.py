@@ -10,13 +10,15 @@ import streamlit as st
 from mvtc.features.views import view_named
 from mvtc.results.connections import connections
 from mvtc.results.connectivity import ConnectivityResults
-from mvtc.study.methods import all_methods
+from mvtc.study.methods import all_methods, first_of_kind
+from mvtc.study.methods.sparse_mvtc import Ensemble
 from mvtc.study.ranking import LIST_LENGTHS
-from mvtc.ui import state
+from mvtc.ui import caches, view
 from mvtc.ui.text import plain
 
 _SIDES = {"Left only": ["LeftLeft"], "Right only": ["RightRight"], "Across": ["LeftRight", "RightLeft"]}
 _DEFAULT_COUNT = 15
+_WIDTHS = (14, 9.5, 11, 13, 14.5, 11, 13, 13)
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,9 @@ class EdgeChoice:
     side: str | None = None
     lobe: str | None = None
     region: int | None = None
+
+    def in_words(self, results: ConnectivityResults) -> str:
+        return ", ".join([all_methods()[self.method].label, *self.filters_in_words(results)])
 
     def filters_in_words(self, results: ConnectivityResults) -> list[str]:
         words = []
@@ -59,38 +64,46 @@ class EdgeChoice:
 
 
 def ranked(results: ConnectivityResults, method: str, group: int | None = None) -> pd.DataFrame:
-    return state.remembered(results, ("connections", method, group), lambda: connections(results, method, group))
+    return caches.remembered(results, ("connections", method, group), lambda: connections(results, method, group))
 
 
-def choose_edges(results: ConnectivityResults) -> EdgeChoice:
-    """The filters. When presenting they are hidden, and stay as they were."""
-    key = f"edge choice:{results.path}"
-    if state.is_presenting():
-        choice: EdgeChoice = st.session_state.get(key) or EdgeChoice(next(iter(results.edge_weights)))
-        if filters := choice.filters_in_words(results):
-            st.markdown(f":material/filter_alt: Showing only: {plain(', '.join(filters))}.")
-        return choice
+def say_that_none_passes() -> None:
+    st.info("No selected connection passes these filters.", icon=":material/filter_alt_off:")
 
-    def pick(label: str, names: Mapping[Any, str], placeholder: str = "", index: int | None = None) -> Any:
-        return next(places).selectbox(
-            label, list(names), index, names.__getitem__, placeholder=placeholder, label_visibility="collapsed",
-            **state.kept(f"{key}:{label}"),
-        )  # fmt: skip
 
-    places = iter(st.columns([14, 9.5, 11, 13, 14.5, 11, 13, 13], gap="xsmall"))
-    regions = results.regions
-    method = pick("Model", {name: all_methods()[name].label for name in results.edge_weights}, index=0)
-    views = {name: view_named(name).label for name in dict.fromkeys(results.edge_weights[method][0].view.tolist())}
-    st.session_state[key] = choice = EdgeChoice(
+def choose_edges(results: ConnectivityResults, is_live: bool) -> EdgeChoice:
+    """The filters. When presenting they are hidden, and named instead. Live, the model is always the ensemble."""
+    places = iter([st.container()] * len(_WIDTHS) if view.is_presenting() else st.columns(_WIDTHS, gap="xsmall"))
+
+    def pick(label: str, name: str, options: Mapping[str, str], placeholder: str, default: str | None = None) -> Any:
+        with next(places):
+            return view.control(label, name, options, default, placeholder=placeholder, label_visibility="collapsed")
+
+    if is_live and (ensemble := first_of_kind(Ensemble)):
+        method, views = ensemble.name, list(results.settings.sparse.views)
+        if not view.is_presenting():
+            next(places).selectbox("Model", [ensemble.label], disabled=True, label_visibility="collapsed")
+    else:
+        labels = {name: all_methods()[name].label for name in results.edge_weights}
+        method = pick("Model", "model", labels, "", next(iter(labels)))
+        views = results.edge_weights[method][0].view.tolist()
+    regions, groups = results.regions, results.group_labels
+    count = pick("Connections shown", "top", {str(n): f"Top {n}" for n in LIST_LENGTHS}, "", str(_DEFAULT_COUNT))
+    filters = {
+        "view": pick("View", "view", {name: view_named(name).label for name in dict.fromkeys(views)}, "All views"),
+        "direction": pick("Direction", "direction", {"stronger": "Stronger", "weaker": "Weaker"}, "Any direction"),
+        "side": pick("Hemisphere", "side", {side: side for side in _SIDES}, "Any hemisphere"),
+        "lobe": pick("Lobe", "lobe", {lobe: lobe for lobe in regions["lobe"]}, "Any lobe"),
+    }
+    region = pick("Region", "region", {str(row + 1): name for row, name in enumerate(regions["name"])}, "Any region")
+    group = pick("Group", "group", {label: label for label in groups}, "All groups")
+    choice = EdgeChoice(
         method,
-        count=pick(
-            "Connections shown", {n: f"Top {n}" for n in LIST_LENGTHS}, index=LIST_LENGTHS.index(_DEFAULT_COUNT)
-        ),
-        view=pick("View", views, "All views"),
-        direction=pick("Direction", {way: way.capitalize() for way in ("stronger", "weaker")}, "Any direction"),
-        side=pick("Hemisphere", {side: side for side in _SIDES}, "Any hemisphere"),
-        lobe=pick("Lobe", {lobe: lobe for lobe in regions["lobe"]}, "Any lobe"),
-        region=pick("Region", dict(enumerate(regions["name"])), "Any region"),
-        group=pick("Group", dict(enumerate(results.group_labels)), "All groups"),
+        int(count),
+        groups.index(group) if group else None,
+        region=int(region) - 1 if region else None,
+        **filters,
     )
+    if view.is_presenting():
+        st.markdown(f":material/filter_alt: Showing: {plain(choice.in_words(results))}.")
     return choice

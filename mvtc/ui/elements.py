@@ -1,6 +1,6 @@
 """Elements that several pages use."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -22,15 +22,22 @@ from mvtc.runs.jobs import job_for
 from mvtc.runs.settings import ConnectivitySettings, Settings
 from mvtc.runs.storage import DamagedRunError
 from mvtc.runs.worker import start_worker
-from mvtc.ui import state
-from mvtc.ui.state import AnyResults
+from mvtc.ui import caches, next_run, state, view
+from mvtc.ui.caches import AnyResults
+from mvtc.ui.labels import show_error
 from mvtc.ui.text import file_name, plain
+from mvtc.words import slug
+
+_PRESENTING_STYLE = (
+    "<style>html { font-size: 19px } .modebar-btn:not([data-title='Full screen']) { display: none }</style>"
+)
 
 
 def missing(message: str, page: str, label: str) -> NoReturn:
     """Say what the page lacks, link to the page that supplies it, and stop."""
     st.info(message, icon=":material/info:")
     st.page_link(page, label=label, icon=":material/arrow_forward:")
+    view.publish()
     st.stop()
 
 
@@ -42,7 +49,7 @@ def shown_errors() -> Iterator[None]:
     except DamagedRunError as error:
         _offer_repair(error.file)
     except InputError as error:
-        st.error(plain(str(error)), icon=":material/error:")
+        show_error(error)
 
 
 def _offer_repair(file: Path) -> None:
@@ -52,7 +59,7 @@ def _offer_repair(file: Path) -> None:
         with shown_errors():
             # Checked first, so that a repair that cannot start leaves the run as it is.
             job_for(owners[0].settings, owners[0].path).check_input()
-            start_worker(owners[0], state.settings().scheduler)
+            start_worker(owners[0], next_run.scheduler())
             st.switch_page("pages/train.py")
 
 
@@ -63,13 +70,13 @@ def synthetic_badge(is_synthetic: bool) -> None:
 
 def require_cohort() -> ConnectivityCohort:
     """The chosen sites of the open cohort."""
-    if not state.has_settings():
+    if not next_run.has_cohort():
         missing("No cohort is open yet.", "pages/data.py", "Open a cohort on the Data page")
-    settings = state.settings()
-    return state.load(settings.source).at_sites(settings.sites)
+    settings = next_run.settings()
+    return caches.load(settings.source).at_sites(settings.sites)
 
 
-def run_title(run: RunFolder) -> str:
+def run_title(run: RunFolder | Results) -> str:
     return f"{run.manifest.name} · {run.manifest.created.astimezone():%d %b %H:%M:%S}"
 
 
@@ -81,32 +88,37 @@ def finished_runs(job: type[Settings]) -> list[RunFolder]:
     return [run for run in runs_of(job) if run.status.state == "finished"]
 
 
+def run_titles(runs: Iterable[RunFolder]) -> dict[str, str]:
+    return {workspace.run_id(run): run_title(run) for run in runs}
+
+
+def download_name(results: Results, ending: str) -> str:
+    name = f"{slug(results.manifest.name)}-{results.manifest.created.astimezone():%Y%m%d-%H%M%S}-{ending}"
+    return file_name(name, results.synthetic)
+
+
 def choose_run(title: str, job: type[Settings], kind: type[AnyResults]) -> AnyResults | None:
     """A page's title with its choice among the finished runs."""
-    runs = finished_runs(job)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.title(title, anchor=False, width="content")
-        if not runs:
-            return None
-        current, badge = state.focused(runs), st.container(width="content")
+    runs, header = finished_runs(job), st.container(horizontal=True, vertical_alignment="center")
+    header.title(title, anchor=False, width="content")
+    if not runs:
+        view.put(view.PRESENT, None)
+        return None
+    view.carry_presenting()
+    current = view.shown_run(runs)
+    with header:
+        badge = st.container(width="content")
         st.space("stretch")
-        titles, chosen = [run_title(run) for run in runs], runs.index(current)
-        if not state.is_presenting():
-            chosen = st.selectbox(
-                "Run", range(len(runs)), chosen, titles.__getitem__, label_visibility="collapsed", width=320
-            )
-        menu = None if state.is_presenting() else st.popover("Export", icon=":material/download:")
-        st.toggle("Present", help="Large type and plain words, without the controls.", **state.kept("presenting"))
-    if state.is_presenting():
-        st.html(
-            "<style>html { font-size: 19px } .modebar-btn:not([data-title='Full screen']) { display: none }</style>"
-        )
-    if runs[chosen] is not current:
-        state.focus(runs[chosen])
-        st.rerun()
-    state.pin(current)
+        if view.is_presenting():
+            st.markdown(f":gray[{plain(run_title(current))}]", width="content")
+        else:
+            view.select_run(run_titles(runs), label_visibility="collapsed", width=320)
+        menu = None if view.is_presenting() else st.popover("Export", icon=":material/download:")
+        view.present_toggle()
+        if view.is_presenting():
+            st.html(_PRESENTING_STYLE)
     # Opened last, so that a damaged run leaves the others within reach.
-    results = state.results(current, kind)
+    results = caches.results(current, kind)
     with badge:
         synthetic_badge(results.synthetic)
     if menu:
@@ -120,9 +132,8 @@ def choose_run(title: str, job: type[Settings], kind: type[AnyResults]) -> AnyRe
 def _exports(results: Results) -> None:
     if isinstance(results, ConnectivityResults):
         offer = partial(st.download_button, on_click="ignore", width="stretch")
-        report_name, tables_name = (file_name(name, results.synthetic) for name in ("report.html", "results.zip"))
-        offer("Report, as one HTML file", lambda: report(results), report_name, "text/html")
-        offer("Tables and BrainNet Viewer files", lambda: bundle(results), tables_name)
+        offer("Report, as one HTML file", lambda: report(results), download_name(results, "report.html"), "text/html")
+        offer("Tables and BrainNet Viewer files", lambda: bundle(results), download_name(results, "results.zip"))
     st.radio("Each figure's camera button saves", ["PNG", "SVG"], horizontal=True, **state.kept("picture format"))
 
 
@@ -133,22 +144,24 @@ def results_header(title: str) -> ConnectivityResults:
     return results
 
 
-def show_tabs(contents: Mapping[str, Callable[[], None]], key: str) -> None:
+def show_tabs(contents: Mapping[str, Callable[[], None]]) -> None:
     """Tabs of which only the open one is computed."""
-    if len(contents) == 1:
-        next(iter(contents.values()))()
+    names = list(contents)
+    if len(names) == 1:
+        contents[names[0]]()
         return
-    for tab, show in zip(st.tabs(list(contents), on_change="rerun", key=key), contents.values(), strict=True):
+    for tab, show in zip(st.tabs(names, **view.bound(view.TAB, names, names[0])), contents.values(), strict=True):
         if tab.open:
             with tab:
                 show()
 
 
-def download_table(table: pd.DataFrame, name: str, is_synthetic: bool, label: str = "Numbers") -> None:
+def download_table(table: pd.DataFrame, name: str, is_synthetic: bool, label: str = "Numbers", stem: str = "") -> None:
+    """The file is named by `stem`, or else by `name`."""
     st.download_button(
         label,
         lambda: to_csv(table).encode("utf-8-sig"),
-        file_name(f"{name}.csv", is_synthetic),
+        file_name(f"{stem or name}.csv", is_synthetic),
         "text/csv",
         key=f"download:{name}",
         type="tertiary",

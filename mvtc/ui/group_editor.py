@@ -6,8 +6,12 @@ import streamlit as st
 
 from mvtc.cohort import ASD, Cohort
 from mvtc.errors import InputError
+from mvtc.features import ConnectivityCohort, SeriesSource
+from mvtc.features.views import view_named
 from mvtc.figures import groups as figures
 from mvtc.formats.tables import column_key
+from mvtc.runs import remembered
+from mvtc.runs.enrolment import enrol
 from mvtc.study.groups import (
     COLUMNS,
     MAX_GROUPS,
@@ -19,65 +23,76 @@ from mvtc.study.groups import (
     memberships,
     parse_groups,
 )
+from mvtc.study.samples import Study
 from mvtc.study.similarity import group_similarities
-from mvtc.ui import state
+from mvtc.ui import next_run, view
 from mvtc.ui.charts import show_chart
+from mvtc.ui.editable_table import Column, Rows, TypedTable, filled
 from mvtc.ui.elements import download_table
+from mvtc.ui.labels import LABELS, show_error
+from mvtc.ui.numbers import as_text
 from mvtc.ui.text import plain
+from mvtc.words import first_few, listed
 
 _KINDS = {"auto": "Automatic", "table1": "The paper's Table I", "own": "Edited by hand"}
+_TABS = ("Picture", "Edit", "Similarity")
+_COLUMNS = (
+    Column("Name"),
+    Column("Sites", "Separated by commas.", "All"),
+    Column("Sex", width="4.2rem", options=("any", "F", "M")),
+    Column(LABELS["age_above"], width="4.2rem"),
+    Column(LABELS["age_up_to"], width="4.2rem"),
+)
 
 
-def choose_groups(cohort: Cohort) -> None:
-    settings = state.settings()
-    if not isinstance(settings.groups, str):
-        st.session_state[state.OWN_GROUPS] = settings.groups
-
-    def stored(kind: str) -> str | tuple[Group, ...]:
-        if kind != "own":
-            return kind
-        return st.session_state.get(state.OWN_GROUPS) or settings.groups_for(cohort.subjects)[:MAX_GROUPS]
-
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.segmented_control(
-            "Groups",
-            list(_KINDS),
-            format_func=_KINDS.__getitem__,
-            required=True,
-            help="Each group gets its own classifier, and similar groups learn from each other.",
-            **state.setting(
-                "groups",
-                shown=lambda value: value if isinstance(value, str) else "own",
-                stored=stored,
-            ),
-        )
-        if settings.groups == "auto":
-            st.number_input("Smallest group", min_value=2, step=5, width=150, **state.setting("min_group_size"))
-    groups = settings.groups_for(cohort.subjects)
+def choose_groups(cohort: ConnectivityCohort) -> None:
+    _choose_kind(cohort)
+    groups = next_run.settings().groups_for(cohort.subjects)
     if len(groups) > MAX_GROUPS:
         st.error(f"That makes {len(groups)} groups; mvtc takes up to {MAX_GROUPS}. Make them larger.")
         return
-    assigned = assign(groups, cohort.subjects)
-    if len(set(assigned) - {NO_GROUP}) == 1:
-        st.warning("With one group, γ and η have no effect. Form more groups.", icon=":material/warning:")
-    _report_misfits(cohort.subjects, groups)
-
-    drawn, edited, compared = st.tabs(["Picture", "Edit", "Similarity"], on_change="rerun", key="groups-tab")
+    # Their number varies, and the table below must keep its place to keep the cursor.
+    with st.container():
+        _report_misfits(cohort.subjects, groups)
+    drawn, edited, compared = st.tabs(_TABS, **view.bound(view.TAB, _TABS, _TABS[0]))
     with drawn:
         show_chart(figures.group_ranges(cohort.subjects, groups), "groups", cohort.synthetic)
     with edited:
         _edit(cohort.subjects, groups)
-    if compared.open and (assigned != NO_GROUP).any():
+    if compared.open:
         with compared:
-            members = cohort.keep(assigned != NO_GROUP)
-            used, tasks = np.unique(assigned[assigned != NO_GROUP], return_inverse=True)
-            similarities = group_similarities(members, tasks, settings.sparse)
-            names = [labels(groups)[index] for index in used]
-            show_chart(figures.similarities(similarities, names), "similarities", cohort.synthetic)
-            st.caption("Shown for the whole cohort. Each fold computes its own from its training subjects.")
+            _similarities(cohort)
+
+
+def _choose_kind(cohort: Cohort) -> None:
+    settings = next_run.settings()
+
+    def stored(kind: str) -> str | tuple[Group, ...]:
+        if kind != "own":
+            return kind
+        return remembered.own_groups(settings.source.folder) or settings.groups_for(cohort.subjects)[:MAX_GROUPS]
+
+    with st.container(horizontal=True, vertical_alignment="top"):
+        st.segmented_control(
+            options=list(_KINDS),
+            format_func=_KINDS.__getitem__,
+            required=True,
+            help="Each group gets its own classifier, and similar groups learn from each other.",
+            **next_run.setting("groups", lambda value: value if isinstance(value, str) else "own", stored),
+        )
+        if settings.groups == "auto":
+            next_run.number_field("min_group_size", width=150)
 
 
 def _report_misfits(subjects: pd.DataFrame, groups: tuple[Group, ...]) -> None:
+    if refusal := next_run.refused().get("groups"):
+        show_error(f"{refusal.reason} No run starts until this is mended.")
+    assigned = assign(groups, subjects)
+    if empty := [label for number, label in enumerate(labels(groups)) if number not in assigned]:
+        words = f"Nobody falls in {first_few(empty)}, so the run goes without. The sites are "
+        st.warning(plain(f"{words}{first_few(sorted(set(subjects['site'])))}."), icon=":material/warning:")
+    if len(set(assigned) - {NO_GROUP}) == 1:
+        st.warning("With one group, γ and η have no effect. Form more groups.", icon=":material/warning:")
     n_fitting = memberships(groups, subjects).sum(axis=1)
     problems = {
         "in no group, and will be left out of the run": n_fitting == 0,
@@ -89,36 +104,47 @@ def _report_misfits(subjects: pd.DataFrame, groups: tuple[Group, ...]) -> None:
                 st.dataframe(subjects.loc[affected, ["site", "sex", "age"]])
 
 
-def _edit(subjects: pd.DataFrame, groups: tuple[Group, ...]) -> None:
-    assigned = assign(groups, subjects) + 1
-    sizes, patients = (np.bincount(assigned, w, len(groups) + 1)[1:] for w in (None, subjects["diagnosis"] == ASD))
-    shown = groups_table(groups).assign(subjects=sizes, asd=patients)
-    table = st.data_editor(
-        shown,
-        num_rows="dynamic",
-        hide_index=True,
-        disabled=["subjects", "asd"],
-        placeholder="",
-        key=f"group-table:{hash(groups)}",
-        column_config={
-            "name": st.column_config.TextColumn("Name"),
-            "sites": st.column_config.TextColumn("Sites", help="Separated by commas. Empty means all."),
-            "sex": st.column_config.SelectboxColumn("Sex", options=["F", "M", "any"]),
-            "age_above": st.column_config.NumberColumn("Older than"),
-            "age_up_to": st.column_config.NumberColumn("Up to age"),
-            "subjects": "Subjects",
-            "asd": "With ASD",
-        },
-    )
-    cells = table[list(COLUMNS)].astype(object).fillna("").astype(str).to_numpy()
+def _as_rows(groups: tuple[Group, ...]) -> Rows:
+    return [
+        [group.name, ", ".join(group.sites), group.sex or "any", as_text(group.age_above), as_text(group.age_up_to)]
+        for group in groups
+    ]
+
+
+def _as_groups(rows: Rows) -> tuple[Group, ...]:
+    return parse_groups([dict(zip(map(column_key, COLUMNS), row, strict=True)) for row in filled(rows)], "The table")
+
+
+def _stands_for(rows: Rows, groups: tuple[Group, ...]) -> bool:
     try:
-        edited = parse_groups(
-            [dict(zip(map(column_key, COLUMNS), row, strict=True)) for row in cells if any(row)], "The table"
-        )
-    except InputError as error:
-        st.error(plain(f"{error} Until then the groups stay as they were."), icon=":material/error:")
-    else:
-        if edited != groups:
-            state.change({"groups": edited})
-            st.rerun()
+        return rows == _as_rows(groups) or _as_groups(rows) == groups
+    except InputError:
+        return False
+
+
+def _edit(subjects: pd.DataFrame, groups: tuple[Group, ...]) -> None:
+    table, is_refused = TypedTable.named("groups", _as_rows(groups)), "groups" in next_run.refused()
+    if not is_refused and not _stands_for(table.rows, groups):
+        table.replace(_as_rows(groups))
+    assigned, counted_rows = assign(groups, subjects) + 1, [] if is_refused else filled(table.rows)
+    notes = {}
+    for heading, weights in {"Subjects": None, "With ASD": subjects["diagnosis"] == ASD}.items():
+        counts = iter(np.bincount(assigned, weights, len(groups) + 1)[1:])
+        notes[heading] = [f"{next(counts):.0f}" if row in counted_rows else "" for row in table.rows]
+    table.show(
+        _COLUMNS, "group", lambda rows: next_run.attempt("groups", rows, lambda: {"groups": _as_groups(rows)}), notes
+    )
     download_table(groups_table(groups), "group-definitions", False, "Download for mvtc run --groups")
+
+
+def _similarities(cohort: ConnectivityCohort) -> None:
+    settings = next_run.settings()
+    enrolment = enrol(cohort, settings)
+    values = group_similarities(
+        Study(enrolment.subjects, (SeriesSource.of(enrolment.cohort),), enrolment.groups, settings)
+    )
+    views = listed(view_named(name).label for name in settings.sparse.views)
+    removed = f"without the effects of {listed(settings.remove)}" if settings.remove else None
+    drawn = figures.similarities(values, labels(enrolment.groups)).about(f"In {views}", removed)
+    show_chart(drawn, "similarities", cohort.synthetic)
+    st.caption("Shown for the whole cohort. Each fold computes its own from its training subjects.")

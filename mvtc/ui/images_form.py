@@ -11,51 +11,60 @@ from mvtc.cohort.phenotype_columns import UnclearTableError
 from mvtc.cohort.reading import CAUTION, DEFAULT_READING, OpenQuestionError
 from mvtc.errors import InputError
 from mvtc.formats.folders import list_files
+from mvtc.images.options import AnatomicalOptions, FunctionalOptions
 from mvtc.images.plan import Input, Plan
 from mvtc.runs.idle_keys import Fields, merged
 from mvtc.runs.settings import Settings
-from mvtc.ui import state
+from mvtc.ui import caches, state
+from mvtc.ui.labels import LABELS, in_page_words, show_error, show_question
+from mvtc.ui.numbers import as_text, optional_number, typed_number
 from mvtc.ui.reading_form import ORIENTATIONS, ask_table, show_reading
 from mvtc.ui.sources import typed_path
+from mvtc.ui.starting import launch
 from mvtc.ui.text import plain, unquoted
-from mvtc.ui.training import launch
 from mvtc.words import counted
 
 # Gives the arguments that make the widget of this name keep its value.
 Kept = Callable[[str], dict[str, Any]]
+_OPTIONAL = ("scrub_mm", "repetition_time")
 _HEADINGS = {"repetition_time": "Repetition time, s", "minutes": "Minutes left", "motion": "Motion, mm"}
+
+
+def _typed(key: str, default: float | None, kept: Kept, **arguments: Any) -> str:
+    return str(st.text_input(LABELS[key], as_text(default), autocomplete="off", **arguments, **kept(key)))
+
+
+def _numbers(typed: dict[str, str]) -> Fields:
+    """Read once all fields are drawn, so that a mistake in one hides no other."""
+    parsers = {key: optional_number if key in _OPTIONAL else typed_number for key in typed}
+    return {key: parsers[key](text, LABELS[key]) for key, text in typed.items()}
 
 
 def functional_fields(kept: Kept) -> Fields:
     atlas = st.text_input(
         "Atlas", placeholder="A built-in name such as aal, or a label image in MNI space", **kept("atlas")
     )
+    usual, typed = FunctionalOptions(), {}
     left, right = st.columns(2)
-    options = {
-        "drop_volumes": left.number_input("First volumes to drop", 0, value=10, **kept("drop")),
-        "scrub_mm": right.number_input("Scrub from, mm", 0.05, value=0.5, step=0.1, **kept("scrub")),
-        "min_minutes": left.number_input("Fewest minutes left", 0.0, value=3.0, step=0.5, **kept("minutes")),
-        "repetition_time": right.number_input(
-            "Repetition time, s",
-            0.05,
-            value=None,
-            placeholder="As the files state",
-            help="It overrides the images' headers, but not their sidecars.",
-            **kept("repetition time"),
-        ),
-        "regress_global_signal": st.checkbox("Also regress the global signal", **kept("global signal")),
-    }
-    return {"functional": options, "source": {"reading": {"atlas": unquoted(atlas) or None}}}
+    with left:
+        typed["drop_volumes"] = _typed("drop_volumes", usual.drop_volumes, kept)
+        typed["min_minutes"] = _typed("min_minutes", usual.min_minutes, kept)
+    with right:
+        typed["scrub_mm"] = _typed("scrub_mm", usual.scrub_mm, kept, placeholder="No scrubbing")
+        meaning = "It overrides the images' headers, but not their sidecars."
+        typed["repetition_time"] = _typed("repetition_time", None, kept, placeholder="As the files state", help=meaning)
+    options = {"regress_global_signal": st.checkbox("Also regress the global signal", **kept("global signal"))}
+    return {"functional": options | _numbers(typed), "source": {"reading": {"atlas": unquoted(atlas) or None}}}
 
 
 def anatomical_fields(kept: Kept) -> Fields:
-    meaning = "Each is one registration, and one instance for BS-SDL."
-    options = {
-        "levels": st.number_input("Smoothness levels", 1, 50, 11, help=meaning, **kept("levels")),
-        "voxel_mm": st.number_input("Voxel size, mm", 1, 8, 2, **kept("voxel size")),
-        "keep_cerebellum": not st.checkbox("Leave out the cerebellum", **kept("cerebellum")),
+    usual = AnatomicalOptions()
+    typed = {
+        "levels": _typed("levels", usual.levels, kept, help="Each is one registration, and one instance for BS-SDL."),
+        "voxel_mm": _typed("voxel_mm", usual.voxel_mm, kept),
     }
-    return {"anatomical": options}
+    options = {"keep_cerebellum": not st.checkbox("Leave out the cerebellum", **kept("cerebellum"))}
+    return {"anatomical": options | _numbers(typed)}
 
 
 def prepare_images(kind: type[Settings], ask: Callable[[Kept], Fields]) -> None:
@@ -67,9 +76,7 @@ def prepare_images(kind: type[Settings], ask: Callable[[Kept], Fields]) -> None:
     left, right = st.columns(2, gap="large")
     folder = typed_path(left.text_input("Folder of images", **kept("folder")))
     table = left.text_input("Phenotype table, if it is not in that folder", placeholder="Optional", **kept("table"))
-    only = left.text_input(
-        "Only files whose path holds", placeholder="Optional, such as: task-rest, ses-1", **kept("only")
-    )
+    only = left.text_input(LABELS["only"], placeholder="Optional, such as: task-rest, ses-1", **kept("only"))
     with right:
         own = ask(kept)
     source = {"folder": folder, "phenotypes": typed_path(table), "reading": {"only": only.strip()}}
@@ -88,7 +95,7 @@ def _planned(kind: type[Settings], fields: Fields, only_key: str) -> tuple[Setti
     key, above, fault = f"{kind.title}:{folder}:{given}", st.container(), None
     try:
         settings = kind(**merged(fields, {"source": st.session_state.get(state.IMAGES_READING + key, {})}))
-        plan = state.plan(settings)
+        plan = caches.plan(settings)
     except InputError as error:
         fault = error
     with above:
@@ -106,10 +113,10 @@ def _planned(kind: type[Settings], fields: Fields, only_key: str) -> tuple[Setti
 
 def _show_fault(fault: InputError, only_key: str, key: str) -> None:
     if not isinstance(fault, OpenQuestionError):
-        st.error(plain(str(fault)), icon=":material/error:")
+        show_error(fault)
         return
     is_asked = isinstance(fault, UnclearTableError) or (fault.key in ("only", "orientation") and fault.options)
-    st.warning(plain(fault.finding if is_asked else str(fault)), icon=":material/help:")
+    show_question(fault.finding if is_asked else str(fault))
     with st.container(horizontal=True):
         for option in fault.options:
             if fault.key == "only":
@@ -148,7 +155,8 @@ def show_account(table: pd.DataFrame, key: str) -> None:
     with used:
         _show_table(table.loc[is_used, [*table.columns.drop(words), *words]])
     with unused:
-        _show_table(table[~is_used].filter(["subject", "reason", "file"]))
+        rows = table[~is_used].filter(["subject", "reason", "file"])
+        _show_table(rows.assign(reason=rows["reason"].map(in_page_words)))
 
 
 def _show_table(table: pd.DataFrame) -> None:

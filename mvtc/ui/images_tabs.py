@@ -16,12 +16,13 @@ from mvtc.runs.folder import RunFolder
 from mvtc.runs.idle_keys import Fields
 from mvtc.runs.inputs import InstancesInput, SeriesInput
 from mvtc.runs.settings import AnatomicalSettings, DictionarySettings, FunctionalSettings, Settings
-from mvtc.ui import state
+from mvtc.ui import caches, next_run, view
 from mvtc.ui.charts import show_chart
-from mvtc.ui.elements import finished_runs, run_title, runs_of, shown_errors
+from mvtc.ui.elements import finished_runs, run_titles, runs_of, shown_errors
 from mvtc.ui.images_form import Kept, anatomical_fields, functional_fields, prepare_images, show_account
+from mvtc.ui.run_cards import watch_newest
+from mvtc.ui.starting import launch
 from mvtc.ui.text import plain
-from mvtc.ui.training import launch, watch_newest
 
 
 def functional() -> None:
@@ -32,17 +33,17 @@ def functional() -> None:
     run = _prepare_or_choose(FunctionalSettings, purpose, functional_fields)
     if run is None:
         return
-    results = state.results(run, FunctionalResults)
+    results = caches.results(run, FunctionalResults)
     subject, is_opened = _choose_subject(results, "Open as the cohort")
     if is_opened:
         source = SeriesInput(folder=results.cohort_folder, reading=results.cohort_reading)
-        state.change({"source": source, "sites": (), "groups": "auto"})
+        next_run.open_cohort(source)
         st.switch_page("pages/data.py")
     details = _details(results, subject)
     with _overlay(details, subject, "the atlas's outline over the scan"):
         if np.isfinite(details.get("displacement", np.nan)).any():
             trace = figures.motion_trace(details["displacement"], details["kept"], results.settings.functional.scrub_mm)
-            show_chart(trace, "motion", False)
+            show_chart(trace.about(f"Subject {subject}"), "motion", False)
     _account(results)
 
 
@@ -54,7 +55,7 @@ def anatomical() -> None:
     run = _prepare_or_choose(AnatomicalSettings, purpose, anatomical_fields)
     if run is None:
         return
-    results = state.results(run, AnatomicalResults)
+    results = caches.results(run, AnatomicalResults)
     subject, is_opened = _choose_subject(results, "Train BS-SDL on these maps")
     if is_opened:
         source = InstancesInput(instances=(results.cohort_folder,))
@@ -81,10 +82,10 @@ def _prepare_or_choose(kind: type[Settings], purpose: str, ask: Callable[[Kept],
             st.write(purpose)
             prepare_images(kind, ask)
     runs = finished_runs(kind)
-    if len(runs) < 2:
-        return runs[0] if runs else None
-    titles, shown = [run_title(run) for run in runs], runs.index(state.focused(runs))
-    return runs[st.selectbox("Run", range(len(runs)), shown, titles.__getitem__, width=400)]
+    run = view.shown_run(runs) if runs else None
+    if len(runs) > 1:
+        view.select_run(run_titles(runs), width=400)
+    return run
 
 
 def _choose_subject(results: ImagesResults, next_step: str) -> tuple[str, bool]:
@@ -92,9 +93,8 @@ def _choose_subject(results: ImagesResults, next_step: str) -> tuple[str, bool]:
     quality = results.quality.set_index("subject")
     notes = dict.fromkeys(results.cautions, ", check") | dict.fromkeys(quality.index[quality["reason"] != ""], ", out")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        subject = st.selectbox(
-            "Subject", results.attempted, format_func=lambda own: own + notes.get(own, ""), width=220
-        )
+        names = {own: own + notes.get(own, "") for own in results.attempted}
+        subject = view.select("Subject", "subject", names, results.attempted[0], width=220)
         st.markdown(results.headline, width="stretch")
         return subject, st.button(next_step, type="primary")
 
@@ -119,11 +119,14 @@ def _overlay(details: NamedArrays, subject: str, outlined: str) -> DeltaGenerato
 
 def _instances(results: AnatomicalResults, subject: str) -> None:
     picture, controls = st.columns(2, gap="large")
-    maps = results.maps(subject, controls.selectbox("Tissue", TISSUES, width=120))
-    level = controls.slider("Smoothness level", 1, len(maps)) if len(maps) > 1 else 1
+    with controls:
+        tissue = view.select("Tissue", "tissue", {name: name for name in TISSUES}, TISSUES[0], width=120)
+        maps = results.maps(subject, tissue)
+        levels = [str(number + 1) for number in range(len(maps))]
+        level = int(st.select_slider("Smoothness level", levels, **view.bound("level", levels, "1"))) if maps[1:] else 1
     density = middle_slices(read_volume(maps[level - 1])[0])
     with picture:
-        title = f"Subject {subject}: tissue density at level {level}"
+        title = f"Subject {subject}: {tissue} density at level {level}"
         show_chart(figures.slices(density, title, "Density", top=1.0), "instance", False)
 
 

@@ -12,7 +12,7 @@ from mvtc.figures.brain import brain
 from mvtc.figures.drawing import Drawing
 from mvtc.results.connectivity import ConnectivityResults
 from mvtc.runs.settings import ConnectivitySettings
-from mvtc.ui import state
+from mvtc.ui import caches, state, view
 from mvtc.ui.charts import rehearse
 from mvtc.ui.edge_filters import ranked
 from mvtc.ui.elements import finished_runs
@@ -28,6 +28,6 @@ def preload() -> None:
         return
     # A damaged run is reported by the pages that show it.
     with suppress(InputError):
-        results = state.results(state.focused(runs), ConnectivityResults)
+        results = caches.results(view.likely_run(runs), ConnectivityResults)
         if results.edge_weights:
             ranked(results, next(iter(results.edge_weights)))

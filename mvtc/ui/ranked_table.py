@@ -1,6 +1,6 @@
 """A drawing's edges as a table that can be sorted, and whose rows can be clicked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 import pandas as pd
 import streamlit as st
@@ -9,7 +9,7 @@ from jinja2 import Template
 from mvtc.figures.drawing import Drawing
 from mvtc.figures.tables import atlas_labels, edge_table
 from mvtc.resources import DATA_FOLDER
-from mvtc.ui import state
+from mvtc.ui import state, view
 
 _TEMPLATE = Template((DATA_FOLDER / "ranking.html").read_text(encoding="utf-8"), autoescape=True)
 _SCRIPT = (DATA_FOLDER / "ranking.js").read_text(encoding="utf-8")
@@ -31,17 +31,29 @@ def _sortable(column: pd.Series) -> pd.Series:
     return column if column.name in _WORDS else pd.to_numeric(column.astype(str).str.rstrip("%"), errors="coerce")
 
 
+def _order(columns: Container[str]) -> tuple[str, bool]:
+    """Which column the table is sorted by, and whether it ascends. In the address, a minus turns it round."""
+    order = view.get("sort") or "#"
+    return (order.removeprefix("-"), not order.startswith("-")) if order.removeprefix("-") in columns else ("#", True)
+
+
+def _sort_by(column: str) -> None:
+    """Or the other way round, if it is sorted so already."""
+    order = f"-{column}" if (view.get("sort") or "#") == column else column
+    view.put("sort", None if order == "#" else order)
+
+
 def show_ranked_table(drawing: Drawing, height: int, on_click: Callable[[str], None]) -> None:
     """`on_click` is given the edge's key."""
     edges = drawing.edges
-    table = edge_table(edges, state.is_presenting()).assign(
+    table = edge_table(edges, view.is_presenting()).assign(
         key=drawing.keys, colour=drawing.colours, is_selected=drawing.is_selected
     )
-    if state.is_presenting():
+    if view.is_presenting():
         table["#"] = range(1, len(table) + 1)
     else:
         table["labels"] = list(zip(atlas_labels(edges, 1), atlas_labels(edges, 2), strict=True))
-    column, is_ascending = state.table_order(table.columns)
+    column, is_ascending = _order(table.columns)
     table = table.sort_values(column, ascending=is_ascending, key=_sortable, kind="stable")
     html = _TEMPLATE.render(
         rows=table.to_dict("records"),
@@ -57,5 +69,5 @@ def show_ranked_table(drawing: Drawing, height: int, on_click: Callable[[str], N
         key=key,
         data={"html": html},
         on_click_change=lambda: on_click(st.session_state[key]["click"]),
-        on_sort_change=lambda: state.sort_table(st.session_state[key]["sort"]),
+        on_sort_change=lambda: _sort_by(st.session_state[key]["sort"]),
     )

@@ -17,6 +17,7 @@ from mvtc.formats.nifti import is_image
 from mvtc.frozen import checking_settings
 from mvtc.runs.inputs import SeriesInput
 from mvtc.ui.elements import shown_errors
+from mvtc.ui.labels import LABELS, in_page_words
 from mvtc.ui.phenotype_form import ask_meanings, choose_sheet, choose_table
 from mvtc.ui.text import unquoted
 
@@ -30,7 +31,7 @@ def show_reading(decisions: Sequence[Decision], is_whole: bool = False) -> None:
     """Long lists are cut short, unless it `is_whole`."""
     rows = (
         f"<b>{escape(decision.part)}</b><span>{escape(decision.choice if is_whole else decision.brief)} "
-        f"<span style='opacity: 0.65'>({escape(decision.ground)})</span></span>"
+        f"<span style='opacity: 0.65'>({escape(in_page_words(decision.ground))})</span></span>"
         for decision in decisions
     )
     style = "display: grid; grid-template-columns: auto 1fr; gap: 0 1em; font-size: 0.875em; overflow-wrap: anywhere"
@@ -55,11 +56,16 @@ def ask_layout(reading: Reading, key: str) -> dict[str, Any]:
     """The keys of a Reading that apply to a single file."""
     orientation, matrices, columns = st.columns(3)
     with orientation:
-        answers = {"orientation": _choice("In a series", ORIENTATIONS, reading.orientation, f"{key}:orientation")}
+        answers = {
+            "orientation": _choice(LABELS["orientation"], ORIENTATIONS, reading.orientation, f"{key}:orientation")
+        }
     with matrices:
-        answers["matrices"] = _choice("Ready matrices hold", _MATRICES, reading.matrices, f"{key}:matrices")
+        answers["matrices"] = _choice(LABELS["matrices"], _MATRICES, reading.matrices, f"{key}:matrices")
     answers["region_columns"] = columns.text_input(
-        "Regions to read", reading.region_columns, key=f"{key}:regions", placeholder="All, or a range such as 1-116"
+        LABELS["region_columns"],
+        reading.region_columns,
+        key=f"{key}:regions",
+        placeholder="All, or a range such as 1-116",
     )
     return answers
 
@@ -71,7 +77,7 @@ def _ask_files(
     offers = fault.options if isinstance(fault, OpenQuestionError) and fault.key == "only" else ()
     with left:
         only = _choice(
-            "Only files whose path holds",
+            LABELS["only"],
             dict(zip(offers, offers, strict=True)),
             reading.only or None,
             f"{key}:only",

@@ -9,7 +9,7 @@ from typing import Any
 import streamlit as st
 
 from mvtc.resources import DATA_FOLDER
-from mvtc.ui import state
+from mvtc.ui import deletion, state, view
 from mvtc.ui.elements import shown_errors
 from mvtc.ui.preloading import preload
 from mvtc.ui.server import PASSWORD_VARIABLE
@@ -27,8 +27,12 @@ def show(pages: list[Any]) -> None:
     if (password := os.environ.get(PASSWORD_VARIABLE)) and not st.session_state.get(state.ADMITTED):
         _ask_password(password)
         return
+    view.begin(page.title.lower())
+    deletion.show_dialog()
     with shown_errors():
         page.run()
+    view.publish()
+    view.tidy_history()
     preload()
 
 

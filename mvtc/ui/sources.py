@@ -10,11 +10,14 @@ from mvtc.errors import InputError
 from mvtc.formats.archives import store_uploads
 from mvtc.formats.folders import cohort_folder, list_files
 from mvtc.paths import full_path, home
+from mvtc.runs import remembered, workspace
 from mvtc.runs.inputs import SeriesInput
-from mvtc.ui import state
+from mvtc.ui import caches, next_run, state
+from mvtc.ui.deletion import ask_to_delete
 from mvtc.ui.elements import shown_errors
+from mvtc.ui.labels import show_error, show_question
 from mvtc.ui.reading_form import ask_reading
-from mvtc.ui.text import plain, unquoted
+from mvtc.ui.text import file_size, plain, unquoted
 
 
 def typed_path(text: str) -> Path | None:
@@ -26,22 +29,34 @@ def open_source(source: SeriesInput, sites: tuple[str, ...] = ()) -> None:
     if source.folder:
         list_files(cohort_folder(source.folder))
     try:
-        state.load(source)
+        caches.load(source)
     except InputError as fault:
+        _give_up(but=source.folder)
         st.session_state[state.UNOPENED] = source, fault
         st.rerun()
-    st.session_state.pop(state.UNOPENED, None)
-    is_same = state.has_settings() and source.folder == state.settings().source.folder and not sites
-    state.change({"source": source} | ({} if is_same else {"sites": sites, "groups": "auto"}))
+    next_run.open_cohort(source, sites)
+    _give_up()
     st.rerun()
+
+
+def _give_up(but: Path | None = None) -> None:
+    """Drop the source that is waiting for answers and, if it is an upload that never opened, its files."""
+    source, _ = st.session_state.pop(state.UNOPENED, (None, None))
+    if source and source.folder and source.folder != but:
+        _discard_unless_opened(source.folder)
+
+
+def _discard_unless_opened(folder: Path) -> None:
+    if not remembered.was_opened(folder) and not workspace.runs_reading_from(folder):
+        workspace.remove_upload(folder)
 
 
 def ask_what_is_open(source: SeriesInput, fault: InputError) -> None:
     """Say why the source did not open, above the form that can mend it."""
     if isinstance(fault, OpenQuestionError):
-        st.warning(plain(fault.finding), icon=":material/help:")
+        show_question(fault.finding)
     else:
-        st.error(plain(str(fault)), icon=":material/error:")
+        show_error(fault)
     if not (source.folder and source.folder.is_dir()):
         return
     with shown_errors():
@@ -55,7 +70,7 @@ def ask_about_unopened() -> bool:
         return False
     with st.container(border=True):
         ask_what_is_open(*st.session_state[state.UNOPENED])
-        st.button("Give these files up", type="tertiary", on_click=st.session_state.pop, args=[state.UNOPENED])
+        st.button("Give these files up", type="tertiary", on_click=_give_up)
     return True
 
 
@@ -95,10 +110,31 @@ def _upload_form() -> None:
         )
         is_submitted = st.form_submit_button("Open the upload", icon=":material/upload:")
     if is_submitted:
-        if not files:
-            raise InputError("Add the files first.")
-        folder = store_uploads([(file.name, file) for file in files], home() / "uploads")
-        open_source(SeriesInput(folder=folder))
+        with shown_errors():
+            if not files:
+                raise InputError("Add the files first.")
+            _open_upload(store_uploads([(file.name, file) for file in files], workspace.uploads_folder()))
+    for folder in workspace.list_uploads():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"{plain(folder.name)} :gray[{file_size(caches.size_of(folder))}]", width="stretch")
+            is_opened = st.button("Open", key=f"open:{folder}")
+            if st.button("Remove", key=f"remove:{folder}", icon=":material/delete:"):
+                ask_to_delete(folder)
+        if is_opened:
+            _open_upload(folder)
+
+
+def _open_upload(folder: Path) -> None:
+    """One that fails is not kept, unless an answer can mend it."""
+    source = remembered.choices_for(folder)["source"]
+    try:
+        caches.load(source)
+    except OpenQuestionError:
+        pass
+    except InputError as fault:
+        _discard_unless_opened(folder)
+        raise InputError(str(fault).replace(str(folder), "the upload")) from fault
+    open_source(source)
 
 
 def _abide_form() -> None:

@@ -2,6 +2,7 @@
 
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,9 @@ import streamlit as st
 from streamlit.typing import UploadedFile
 
 from mvtc.cohort import ASD, DIAGNOSIS_NAMES, SEX_NAMES
+from mvtc.cohort.phenotypes import MAX_AGE
 from mvtc.cohort.reading import DEFAULT_READING, Reading
+from mvtc.errors import InputError
 from mvtc.features.views import view_named
 from mvtc.figures.drawing import Drawing
 from mvtc.figures.drawing_kinds import drawing_kinds
@@ -21,20 +24,37 @@ from mvtc.results.connectivity import ConnectivityResults
 from mvtc.results.newcomers import read_scan
 from mvtc.results.scoring import Scored, score_member, score_people
 from mvtc.study.methods import all_methods
-from mvtc.ui import state
+from mvtc.ui import state, view
 from mvtc.ui.charts import show_chart
 from mvtc.ui.edge_browser import show_drawing
+from mvtc.ui.elements import download_name
+from mvtc.ui.numbers import optional_number
 from mvtc.ui.reading_form import ask_layout, show_reading
-from mvtc.ui.text import plain, slug
+from mvtc.ui.text import plain
+from mvtc.words import slug
 
 _ANOTHER_SITE = "Another site"
 
 
-def choose_member(results: ConnectivityResults, method: str) -> tuple[Scored, str]:
-    subject = st.selectbox("Subject", list(results.subjects.index), width=200, **state.kept(f"member:{results.path}"))
+class Person(NamedTuple):
+    scored: Scored
+    name: str
+    opening: str
+
+
+def _number(label: str, most: float) -> float | None:
+    number = optional_number(st.text_input(label, width=130, **state.kept(f"newcomer {label}")), label)
+    if number is not None and not 0 <= number <= most:
+        raise InputError(f"“{label}” must be from 0 to {most:g}.")
+    return number
+
+
+def choose_member(results: ConnectivityResults, method: str) -> Person:
+    ids = results.subjects.index
+    subject = view.select("Subject", "subject", {own: own for own in ids}, ids[0], width=200)
     diagnosis = DIAGNOSIS_NAMES[results.subjects["diagnosis"].to_dict()[subject]]
     opening = f"Subject {subject}, recorded as {diagnosis}, scored by a model that never saw them:"
-    return score_member(results, method, subject), opening
+    return Person(score_member(results, method, subject), f"Subject {subject}", opening)
 
 
 def _newcomers_file() -> UploadedFile | None:
@@ -48,8 +68,8 @@ def _newcomers_file() -> UploadedFile | None:
     return file
 
 
-def choose_newcomer(results: ConnectivityResults, method: str) -> tuple[Scored, str] | None:
-    age = st.number_input("Age", 1.0, 120.0, None, 1.0, "%g", width=120, **state.kept("newcomer age"))
+def choose_newcomer(results: ConnectivityResults, method: str) -> Person | None:
+    age = _number("Age", MAX_AGE)
     sex = st.selectbox(
         "Sex", list(SEX_NAMES), None, SEX_NAMES.__getitem__, width=120, placeholder="", **state.kept("newcomer sex")
     )
@@ -57,7 +77,7 @@ def choose_newcomer(results: ConnectivityResults, method: str) -> tuple[Scored, 
     site = st.selectbox("Site", sites, None, width=150, placeholder="", **state.kept(f"newcomer site:{sites}"))
     motion = None
     if "motion" in results.settings.remove:
-        motion = st.number_input("Head motion, mm", 0.0, None, None, width=140, **state.kept("newcomer motion"))
+        motion = _number("Head motion, mm", 10)
     file = _newcomers_file()
     if not (file and age and sex and site):
         return None
@@ -72,7 +92,7 @@ def choose_newcomer(results: ConnectivityResults, method: str) -> tuple[Scored, 
         show_reading(decisions)
     person = pd.DataFrame({"site": [site], "age": age, "sex": sex, "motion": np.nan if motion is None else motion})
     opening = f"{file.name}, scored by the model fitted on the whole cohort:"
-    return score_people(results, method, person, [scan]), opening
+    return Person(score_people(results, method, person, [scan]), file.name, opening)
 
 
 def _summary(scored: Scored, opening: str, held_out: pd.DataFrame, score: float) -> list[str]:
@@ -85,11 +105,11 @@ def _summary(scored: Scored, opening: str, held_out: pd.DataFrame, score: float)
     ]
 
 
-def show_score(scored: Scored, opening: str) -> None:
+def show_score(scored: Scored, name: str, opening: str) -> None:
     results, score = scored.results, float(scored.scores[0])
     held_out = results.predictions[results.predictions["method"] == scored.method]
     summary, cautions = _summary(scored, opening, held_out, score), scored.cautions()[0]
-    edges = scored.contributions()
+    edges, whose = scored.contributions(), f"{name}, {all_methods()[scored.method].label}"
     drawing = Drawing(
         edges,
         results.regions,
@@ -101,10 +121,10 @@ def show_score(scored: Scored, opening: str) -> None:
         st.markdown(f"{plain(summary[0])} **{summary[1]}**")
         for caution in cautions:
             st.warning(caution, icon=":material/warning:")
-        show_chart(score_among_others(held_out, score), "score", results.synthetic)
+        show_chart(score_among_others(held_out, score).about(whose), "score", results.synthetic)
     with right:
-        show_drawing(drawing, "contributions", results.synthetic, is_clickable=False)
-    if state.is_presenting():
+        show_drawing(drawing, "contributions", results.synthetic, whose, is_clickable=False)
+    if view.is_presenting():
         return
     shown, total = edges["value"].sum(), scored.explanation.total[0]
     n_others = scored.explanation.n_edges[0] - len(edges)
@@ -134,7 +154,7 @@ def show_score(scored: Scored, opening: str) -> None:
     st.download_button(
         "Report with this person",
         personal_report,
-        "report.html",
+        download_name(results, f"{slug(name)}-report.html"),
         "text/html",
         on_click="ignore",
         icon=":material/download:",

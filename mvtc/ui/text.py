@@ -16,9 +16,8 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
-def slug(text: str) -> str:
-    """Users' text made safe as part of a file's name."""
-    return re.sub(r"[^\w-]+", "_", text)[:60]
+def file_size(n_bytes: int) -> str:
+    return f"{n_bytes / 1e9:.1f} GB" if n_bytes >= 1e9 else f"{max(n_bytes / 1e6, 0.1):.1f} MB"
 
 
 def file_name(name: str, is_synthetic: bool) -> str:

@@ -39,7 +39,7 @@ def test_three_clicks_to_the_demos_connectome_then_real_data(app, request):
     app.click("Table I", "radio")
     app.shows("18 groups")
     for label, value in {"Sparsity γ": 0.3, "Group similarity η": 30, "View agreement θ": 1}.items():
-        app.type(label, value, "spinbutton")
+        app.type(label, value)
     app.click("Train now")
     app.shows("Running")
     app.go("Data")

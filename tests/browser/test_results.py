@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import mvtc
-from mvtc.runs import workspace
+from mvtc.runs import remembered, workspace
 from tests.builders import small_cohort, small_settings, write_cohort
 
 
@@ -20,7 +20,7 @@ def stored(tmp_path_factory):
 @pytest.fixture
 def run(stored):
     workspace.link(stored.path)
-    workspace.remember_settings(stored.settings)
+    remembered.remember_settings(stored.settings)
     return stored
 
 
@@ -174,11 +174,11 @@ def test_live_exploration_turns_into_a_nested_run(app, run):
     app.open("/connections")
     app.click("Explore live", "tab")
     app.shows("Exploratory")
-    app.page.get_by_role("slider").first.press("ArrowRight")
-    app.shows("γ = 0.2, η = 20")
+    app.page.get_by_role("slider").last.press("ArrowRight")
+    app.shows(", θ = 1")
     app.click("Validate with a nested run")
     expect(app.page.get_by_text("Finished")).to_have_count(2)
-    assert 0.2 in workspace.list_runs()[0].settings.sparse.gammas
+    assert workspace.list_runs()[0].settings.sparse.thetas == (0.1, 1)
 
 
 def test_a_member_and_a_newcomer_are_scored_and_the_report_opens_offline(app, run, chromium, tmp_path):
@@ -188,7 +188,7 @@ def test_a_member_and_a_newcomer_are_scored_and_the_report_opens_offline(app, ru
         f"The score of {run.predictions.set_index(['method', 'subject'])['score']['sparse-mvtc-e', '50001']:+.2f}"
     )
     app.choose("Who", "Someone new")
-    app.type("Age", 12, "spinbutton")
+    app.type("Age", 12)
     app.choose("Sex", "Female")
     app.choose("Site", "Another site")
     np.savetxt(scan := tmp_path / "new.1D", small_cohort(1, seed=3).scans[0])

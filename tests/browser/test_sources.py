@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 import mvtc
-from mvtc.runs import workspace
+from mvtc.runs import remembered, workspace
 from tests.browser.driver import Dashboard, Server
 from tests.browser.test_main_job import open_folder
 from tests.builders import abide_table, brain_like, series_path, small_cohort, write_cohort
@@ -55,7 +55,7 @@ def test_a_labs_zip_loads_whatever_the_order_of_the_answers_and_can_be_corrected
     answer(app, "Diagnosis “2”", "Control")
     app.click("Read the files this way")
     app.shows("ASD is 1; control is 2")
-    loaded = workspace.last_settings().source.load().subjects
+    loaded = remembered.last_settings().source.load().subjects
     assert loaded.drop(columns="motion").equals(cohort.subjects.drop(columns="motion"))
 
 
@@ -81,7 +81,7 @@ def test_a_changed_file_is_read_again(app, tmp_path):
 
 def test_a_run_survives_its_server_and_then_its_worker_being_killed(chromium, tmp_path):
     settings = long_settings(write_cohort(tmp_path / "cohort", small_cohort())).changed(repeats=15)
-    workspace.remember_settings(settings)
+    remembered.remember_settings(settings)
     with Server(tmp_path / "home") as server:
         app = Dashboard(chromium, server.url)
         app.open("/train")

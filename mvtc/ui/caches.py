@@ -1,0 +1,84 @@
+"""What is read or computed once for all tabs and pages."""
+
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from mvtc.api import plan_images
+from mvtc.features import ConnectivityCohort
+from mvtc.formats.folders import cohort_folder, list_files
+from mvtc.images.plan import Input, Plan
+from mvtc.results.base import Results
+from mvtc.runs import workspace
+from mvtc.runs.folder import RunFolder
+from mvtc.runs.inputs import FolderInput, SeriesInput
+from mvtc.runs.settings import Settings
+
+Value = TypeVar("Value")
+AnyResults = TypeVar("AnyResults", bound=Results)
+
+
+def load(source: SeriesInput) -> ConnectivityCohort:
+    """The cohort, read again whenever a file has changed."""
+    return _load(source.model_dump_json(), _stamp_of(source))
+
+
+@st.cache_resource(max_entries=2, show_spinner="Reading the cohort")
+def _load(source: str, stamp: int) -> ConnectivityCohort:
+    return SeriesInput.model_validate_json(source).load()
+
+
+def plan(images: Settings) -> Plan[Input]:
+    """What a run would make of a folder of images, worked out again whenever a file has changed."""
+    return _plan(images.model_dump_json(), _stamp_of(images.source), images)
+
+
+@st.cache_resource(max_entries=2, show_spinner="Reading the images' headers")
+def _plan(key: str, stamp: int, _images: Settings) -> Plan[Input]:
+    return plan_images(_images)
+
+
+def _stamp_of(source: FolderInput) -> int:
+    files = [
+        *(list_files(cohort_folder(source.folder)) if source.folder else []),
+        *(path for path in (source.phenotypes, source.reading.atlas) if isinstance(path, Path)),
+    ]
+    return hash(tuple(map(_stamp, files)))
+
+
+def _stamp(path: Path) -> tuple[Path, int, int]:
+    try:
+        status = path.stat()
+    except OSError:
+        return path, 0, 0
+    return path, status.st_size, max(status.st_mtime_ns, status.st_ctime_ns)
+
+
+@st.cache_data(show_spinner=False)
+def size_of(upload: Path) -> int:
+    """An upload is named by its contents, so its size never changes."""
+    return workspace.bytes_in(upload)
+
+
+def results(run: RunFolder, kind: type[AnyResults]) -> AnyResults:
+    opened = _results(str(run.path), run.manifest.created.isoformat())
+    assert isinstance(opened, kind)
+    return opened
+
+
+@st.cache_resource(max_entries=6, show_spinner=False)
+def _results(path: str, created: str) -> Results:
+    return Results(path)
+
+
+def remembered(run: Results | RunFolder, key: Hashable, compute: Callable[[], Value]) -> Value:
+    """Something derived from a finished run."""
+    value: Value = _remembered((run.path, run.manifest.created, key), compute)
+    return value
+
+
+@st.cache_resource(max_entries=400, show_spinner=False, hash_funcs={tuple: repr})
+def _remembered(key: tuple[Hashable, ...], _compute: Callable[[], Any]) -> Any:
+    return _compute()

@@ -1,0 +1,130 @@
+"""This tab's settings for the next run. It starts with exactly what is on screen, or not at all."""
+
+from collections.abc import Callable
+from functools import reduce
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import streamlit as st
+
+from mvtc.errors import InputError
+from mvtc.runs import remembered
+from mvtc.runs.inputs import SeriesInput
+from mvtc.runs.settings import ConnectivitySettings
+from mvtc.ui import state
+from mvtc.ui.labels import LABELS, in_page_words
+from mvtc.ui.numbers import as_text, typed_number
+from mvtc.ui.text import plain
+
+Changes = dict[str, Any]
+# A change of each of these takes the fields of the others off the screen.
+_HIDES = {
+    "preset": ("sparse.gamma", "sparse.eta", "sparse.theta", "sparse.gammas", "sparse.eta_ratios", "sparse.thetas"),
+    "groups": ("min_group_size",),
+    "leave_site_out": ("repeats",),
+}
+
+
+class Refused(NamedTuple):
+    """What was typed for a setting, and why it was not taken. It stays on screen, and holds the run back."""
+
+    typed: Any
+    reason: str
+
+
+def has_cohort() -> bool:
+    """Whether a cohort has been opened, now or on an earlier visit."""
+    if st.session_state.get(state.NEXT_RUN) is None:
+        st.session_state[state.NEXT_RUN] = remembered.last_settings()
+    return st.session_state[state.NEXT_RUN] is not None
+
+
+def settings() -> ConnectivitySettings:
+    """A newcomer gets the quick preset, to see a result at once."""
+    current: ConnectivitySettings = (
+        st.session_state[state.NEXT_RUN] if has_cohort() else ConnectivitySettings(preset="quick")
+    )
+    return current
+
+
+def scheduler() -> str | None:
+    return settings().scheduler
+
+
+def refused() -> dict[str, Refused]:
+    """By the setting's dotted key."""
+    found: dict[str, Refused] = st.session_state.setdefault(state.REFUSED, {})
+    return found
+
+
+def settings_on_screen() -> ConnectivitySettings:
+    for refusal in refused().values():
+        raise InputError(f"A setting on the Configure page is not valid. {refusal.reason}")
+    return settings()
+
+
+def change(changes: Changes) -> None:
+    """Change settings, named by dotted keys."""
+    fields, mistyped = settings().model_dump(), refused()
+    for key, value in changes.items():
+        *parents, name = key.split(".")
+        reduce(dict.__getitem__, parents, fields)[name] = value
+    changed = ConnectivitySettings(**fields)
+    # Stored first: Streamlit may cut a script short wherever it touches the session.
+    remembered.remember_settings(changed, changes)
+    st.session_state[state.NEXT_RUN] = changed
+    for key in list(mistyped):
+        if any(key in (own, *_HIDES.get(own, ())) or key.startswith(f"{own}.") for own in changes):
+            del mistyped[key]
+
+
+def attempt(key: str, typed: Any, changes: Callable[[], Changes]) -> None:
+    try:
+        change(changes())
+    except InputError as fault:
+        refused()[key] = Refused(typed, in_page_words(str(fault)))
+
+
+def open_cohort(source: SeriesInput, sites: tuple[str, ...] = ()) -> None:
+    """With its own sites, groups and limit on motion, never the last cohort's."""
+    choices = remembered.choices_for(source.folder) | {"source": source}
+    change(choices | {"sites": sites} if sites else choices)
+
+
+def forget_cohorts_in(folder: Path) -> None:
+    if settings().source.lies_in(folder):
+        st.session_state[state.NEXT_RUN] = None
+        refused().clear()
+    remembered.forget_cohorts_in(folder)
+
+
+def setting(
+    key: str,
+    shown: Callable[[Any], Any] = lambda value: value,
+    stored: Callable[[Any], Any] = lambda value: value,
+    resets: Changes | None = None,
+) -> dict[str, Any]:
+    """The label and the arguments that tie a widget to one setting. A change of it brings `resets` along."""
+    widget = state.WIDGET + key
+    value: Any = reduce(getattr, key.split("."), settings())
+    value = list(value) if isinstance(value, tuple) else value
+    # What is refused of the groups is typed in their table, not in this widget.
+    is_refused = key in refused() and key != "groups"
+    state.show_in(widget, refused()[key].typed if is_refused else shown(value))
+
+    def take() -> None:
+        typed = st.session_state[widget]
+        attempt(key, typed, lambda: {key: stored(typed), **(resets or {})})
+
+    return {"label": LABELS[key], "key": widget, "on_change": take}
+
+
+def number_field(key: str, parse: Callable[[str, str], Any] = typed_number, **arguments: Any) -> None:
+    with st.container(gap="xxsmall", width=arguments.pop("width", "stretch")):
+        st.text_input(autocomplete="off", **arguments, **setting(key, as_text, lambda text: parse(text, LABELS[key])))
+        show_refusal(key)
+
+
+def show_refusal(key: str) -> None:
+    if key in refused():
+        st.markdown(f":red[:small[{plain(refused()[key].reason)}]]")

@@ -1,0 +1,98 @@
+"""Starting runs."""
+
+import os
+from collections.abc import Callable
+from threading import Lock
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from mvtc.cohort import Cohort
+from mvtc.errors import InputError
+from mvtc.paths import ROOT_VARIABLE
+from mvtc.runs import workspace
+from mvtc.runs.enrolment import enrol
+from mvtc.runs.folder import RunFolder
+from mvtc.runs.settings import ConnectivitySettings, Settings
+from mvtc.runs.worker import start_worker
+from mvtc.study.methods import all_methods
+from mvtc.ui import next_run, view
+from mvtc.ui.labels import show_error
+from mvtc.ui.text import plain
+from mvtc.words import counted, listed
+
+# The two reruns of a double click may overlap.
+_STARTING = Lock()
+
+
+def default_name(cohort: Cohort, kind: str) -> str:
+    sites = ", ".join(cohort.sites) if len(cohort.sites) <= 3 else f"{len(cohort.sites)} sites"
+    return f"{'Synthetic demo' if cohort.synthetic else sites}, {kind}"
+
+
+def launch(settings: Settings, name: str, prepare: Callable[[RunFolder], None] = lambda run: None) -> None:
+    """Unless this very run is under way already."""
+    scheduler = next_run.scheduler()
+    with _STARTING:
+        twins = (run for run in workspace.list_runs() if run.settings == settings.sent_to(scheduler))
+        run = next((run for run in twins if run.manifest.name == name and run.status.is_active), None)
+        if run is None:
+            run = workspace.new_run(settings, name)
+            prepare(run)
+            start_worker(run, scheduler)
+    view.await_run(run)
+
+
+def start_button(cohort: Cohort, label: str, below: DeltaGenerator, name: str = "") -> None:
+    """Why no run was started is said in `below`."""
+    if st.button(label, type="primary", icon=":material/play_arrow:"):
+        try:
+            settings = next_run.settings_on_screen()
+            enrol(cohort, settings)
+            launch(settings, name.strip() or default_name(cohort, settings.preset))
+            st.switch_page("pages/train.py")
+        except InputError as error:
+            with below:
+                show_error(f"No run was started. {error}")
+
+
+def describe_next_run(cohort: Cohort) -> None:
+    """For a start button on a page without the settings."""
+    try:
+        settings = next_run.settings_on_screen()
+        enrolment = enrol(cohort, settings)
+    except InputError as error:
+        show_error(error)
+        return
+    subjects = counted(len(enrolment.subjects), "synthetic subject" if cohort.synthetic else "subject")
+    methods = listed(all_methods()[name].label for name in settings.methods)
+    opening = f"The next run: {subjects} in {counted(len(enrolment.groups), 'group')}; {methods}"
+    st.caption(plain("; ".join([opening, *_particulars(settings)]) + "."))
+
+
+def _particulars(settings: ConnectivitySettings) -> list[str]:
+    sparse, words = settings.sparse, [f"the {settings.preset} protocol"]
+    if settings.preset == "quick":
+        words.append(f"γ = {sparse.gamma:g}, η = {sparse.eta:g}, θ = {sparse.theta:g}")
+    if settings.max_motion:
+        words.append(f"head motion up to {settings.max_motion:g} mm")
+    if settings.leave_site_out:
+        words.append("one site left out at a time")
+    if settings.remove:
+        words.append(f"the effects of {listed(settings.remove)} removed")
+    if settings.permutations:
+        words.append(counted(settings.permutations, "permutation"))
+    if settings.scheduler:
+        words.append(f"on the cluster at {settings.scheduler}")
+    return words
+
+
+def choose_cluster() -> None:
+    # Those who share a server may not point it at other machines.
+    if next_run.has_cohort() and not os.environ.get(ROOT_VARIABLE):
+        with st.expander("Run on a cluster", expanded=bool(next_run.scheduler())):
+            st.text_input(
+                placeholder="This computer",
+                help="Such as tcp://127.0.0.1:8786. Runs that start or resume from now on go there, with their data.",
+                **next_run.setting("scheduler", lambda address: address or "", lambda text: text.strip() or None),
+            )
