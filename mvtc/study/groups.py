@@ -1,5 +1,6 @@
 """Groups by site, sex and age: the tasks of multi-task learning."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
@@ -22,6 +23,7 @@ DEFAULT_MIN_SIZE = 20
 COLUMNS = ("name", "sites", "sex", "age_above", "age_up_to")
 # Fitting time grows with the square of the number of groups.
 _MAX_AGE_BANDS = 4
+_SITE = re.compile(r'"([^"]+)"|([^,;\s][^,;]*)')
 Sex = Literal["F", "M"]
 _SEXES: tuple[Sex, Sex] = (FEMALE, MALE)
 _TABLE_1: list[tuple[str, Sex, list[int]]] = [
@@ -168,9 +170,14 @@ def _age_cuts(ages: Floats, min_size: int) -> list[float]:
     return []
 
 
+def sites_as_text(sites: Iterable[str]) -> str:
+    """Between commas, with quotes around a name that holds a comma or a semicolon."""
+    return ", ".join(f'"{site}"' if re.search("[,;]", site) else site for site in sites)
+
+
 def groups_table(groups: Sequence[Group]) -> pd.DataFrame:
     """The groups as users edit them, and as `read_groups` reads them."""
-    rows = [group.model_dump() | {"sites": ", ".join(group.sites), "sex": group.sex or "any"} for group in groups]
+    rows = [group.model_dump() | {"sites": sites_as_text(group.sites), "sex": group.sex or "any"} for group in groups]
     return pd.DataFrame(rows, columns=list(COLUMNS)).astype({"age_above": float, "age_up_to": float})
 
 
@@ -191,7 +198,7 @@ def parse_groups(rows: Sequence[Mapping[str, str]], origin: str) -> tuple[Group,
         if bad := [age for age in ages if not is_missing(age) and np.isnan(parse_number(age))]:
             raise InputError(f"{where}: the age '{bad[0]}' is not a number. Give it in years, or leave it empty.")
         low, high = (None if is_missing(age) else parse_number(age) for age in ages)
-        site_names = [site.strip() for site in sites.replace(";", ",").split(",") if site.strip()]
+        site_names = [quoted or bare.strip() for quoted, bare in _SITE.findall(sites)]
         fields = {"name": name, "sites": site_names, "sex": SEX_WORDS.get(sex.casefold())}
         try:
             groups.append(Group.model_validate(fields | {"age_above": low, "age_up_to": high}))
