@@ -172,7 +172,7 @@ def test_the_dashboards_last_settings_open_whole_and_stay_so(tenfold):
 def test_a_stored_study_is_validated_anew_without_its_input(stored, tmp_path):
     run = mvtc.Results(stored / "default-methods")
     settings = run.settings.changed(methods=["kernel-mvmt"])
-    run.stored.copy_to(RunFolder.create(tmp_path / "again", settings).path, settings)
+    run.hand_study_to(RunFolder.create(tmp_path / "again", settings))
     again = mvtc.run_study(settings, tmp_path / "again")
     expected = run.predictions.query("method == 'kernel-mvmt'")
     np.testing.assert_allclose(again.predictions["score"], expected["score"], atol=1e-4)

@@ -38,6 +38,9 @@ def store_uploads(uploads: Sequence[tuple[str, IO[bytes]]], parent: Path) -> Pat
         return folder.rename(named)
     except (OSError, InputError) as error:
         shutil.rmtree(folder)
+        # The other half of a double click has stored it meanwhile.
+        if named.is_dir():
+            return named
         if isinstance(error, OSError):
             raise InputError(
                 f"The upload cannot be stored ({error.strerror}). Check the disk and the names."

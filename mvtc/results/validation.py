@@ -5,10 +5,13 @@ import pandas as pd
 from mvtc.cohort.cohort import POOLED
 from mvtc.cohort.reading import Decision
 from mvtc.results.base import Results
+from mvtc.runs.csv_tables import write_table
+from mvtc.runs.folder import RunFolder
 from mvtc.runs.jobs.validation import ValidationJob
 from mvtc.runs.settings import ConnectivitySettings, DictionarySettings
 from mvtc.runs.stored_folds import StoredFolds
 from mvtc.study.methods import all_methods
+from mvtc.study.options import Validation
 from mvtc.words import counted, first_few
 
 
@@ -71,6 +74,13 @@ class ValidationResults(Results):
     def tables(self) -> dict[str, pd.DataFrame]:
         """The run's CSV tables by name, computed from its folds, so that damage to those files goes no further."""
         return self._job.tables()
+
+    def hand_study_to(self, run: RunFolder) -> None:
+        """Make a new run work on this one's subjects and data, whatever has become of their files."""
+        assert isinstance(run.settings, Validation)
+        # Should the copy be damaged, this shows whether the input is still the same.
+        write_table(run.path / "subjects.csv", self.tables()["subjects.csv"])
+        self.stored.copy_to(run.path, run.settings)
 
     def damaged_tables(self) -> list[str]:
         """The CSV files that are missing, or no longer hold what the folds give."""

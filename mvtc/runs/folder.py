@@ -127,7 +127,8 @@ class RunFolder:
         name = self.manifest.name
         if self.status.is_active:
             raise InputError(f"{name} is still running. Cancel it first.")
-        shutil.rmtree(self.path)
+        with writing_to(self.path):
+            shutil.rmtree(self.path)
 
     @property
     def status(self) -> Status:
