@@ -38,7 +38,9 @@ function build(holder, { columns, noteHeadings, rows, noun, isFixed }) {
     });
     noteHeadings.forEach(() => (row.insertCell().className = "note"));
     if (!isFixed)
-      element(row.insertCell(), "button", { textContent: "×", title: "Remove" }).onclick = () => {
+      element(row.insertCell(), "button", { textContent: "×", title: "Remove" }).onclick = ({ detail: nClicks }) => {
+        // A double click's second half lands on the row that has moved up.
+        if (nClicks > 1) return;
         row.remove();
         renumber();
         holder.report();

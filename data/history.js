@@ -1,7 +1,11 @@
-// A result page adds its run to the address on arrival. That completes the step in the history; it is no further one.
+// Streamlit records some changes of page as two steps of the history. Each of these makes them one again.
 history.plainPush ??= history.pushState;
 history.pushState = (state, title, address) => {
-  const next = new URL(address, location);
-  const isArrival = next.pathname == location.pathname && !location.search && next.searchParams.has("run");
-  (isArrival ? history.replaceState : history.plainPush).call(history, state, title, address);
+  const next = new URL(address, location), isSamePage = next.pathname == location.pathname;
+  // A result page adds its run to the address on arrival.
+  const isArrival = isSamePage && !location.search && next.searchParams.has("run");
+  // A button that leads to another page first empties this one's address.
+  const isDeparture = !isSamePage && performance.now() - history.emptiedAt < 1500;
+  history.emptiedAt = isSamePage && !next.search ? performance.now() : undefined;
+  (isArrival || isDeparture ? history.replaceState : history.plainPush).call(history, state, title, address);
 };

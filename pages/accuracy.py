@@ -10,7 +10,7 @@ from mvtc.ui.elements import results_header, show_tabs
 from mvtc.ui.run_comparison import two_runs
 
 results = results_header("Accuracy")
-first, *others = caches.remembered(results, "verdicts", lambda: verdicts(results.predictions))
+first, *others = caches.derived(results, "verdicts", lambda: verdicts(results.predictions))
 st.markdown(f"**{first}** {' '.join(others)}")
 tabs = {
     "Overview": accuracy_tabs.overview if view.is_presenting() else accuracy_tabs.tables,

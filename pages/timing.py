@@ -5,6 +5,7 @@ import streamlit as st
 from mvtc.figures import timing as figures
 from mvtc.results.timing import TimingResults
 from mvtc.results.validation import ValidationResults
+from mvtc.runs import workspace
 from mvtc.runs.enrolment import enrol
 from mvtc.runs.settings import ConnectivitySettings, DictionarySettings, TimingSettings
 from mvtc.ui import caches, next_run, view
@@ -43,7 +44,8 @@ def stages() -> None:
         st.page_link("pages/train.py", label="Start or watch one on the Train page", icon=":material/arrow_forward:")
         return
     titles = run_titles(runs)
-    run = runs[list(titles).index(view.control("Finished run", "stages", titles, next(iter(titles)), width=400))]
+    usual = workspace.run_id(view.likely_run(runs))
+    run = runs[list(titles).index(view.control("Finished run", "stages", titles, usual, width=400))]
     results = caches.results(run, ValidationResults)
     show_chart(figures.time_by_stage(results.stage_seconds).about(run_title(run)), "time-by-stage", results.synthetic)
     st.caption("Work that methods share counts for the first that needs it.")

@@ -13,7 +13,7 @@ def offer_a_run() -> None:
         starting.describe_next_run(cohort)
     with controls:
         usual = starting.default_name(cohort, next_run.settings().preset)
-        name = st.text_input("Name of the next run", placeholder=usual, max_chars=100, **state.kept("run name"))
+        name = st.text_input("Name of the next run", placeholder=usual, max_chars=100, **state.kept(starting.RUN_NAME))
         starting.start_button(cohort, "Start a run", below, name)
 
 

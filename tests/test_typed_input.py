@@ -7,7 +7,7 @@ import pytest
 import mvtc
 from mvtc.paths import home
 from mvtc.runs import remembered
-from mvtc.study.groups import Group
+from mvtc.study.groups import Group, groups_table, read_groups
 from mvtc.ui.labels import in_page_words
 from mvtc.ui.numbers import as_text, typed_number, typed_numbers
 
@@ -30,7 +30,9 @@ def test_lists_with_decimal_points_or_commas(text, expected):
     assert typed_numbers(as_text(expected), "γ") == expected
 
 
-@pytest.mark.parametrize("text", ["", "10,30", "0,05,0,2", "0.1, 0,2", "1; 1,000", "nan", "1_0", "0.1; x"])
+@pytest.mark.parametrize(
+    "text", ["", "10,30", "0,05,0,2", "0.1, 0,2", "1; 1,000", "1,10, 100", "0,5,1,5", "1 000", "nan", "1_0", "0.1; x"]
+)
 def test_an_ambiguous_or_wrong_list_is_refused(text):
     with pytest.raises(mvtc.InputError, match="“γ”"):
         typed_numbers(text, "γ")
@@ -67,6 +69,21 @@ def test_each_cohort_keeps_its_own_choices_and_a_tab_writes_only_what_it_changed
     remembered.remember_settings(mvtc.Settings(), ["source"])
     assert (remembered.last_settings().max_motion, remembered.own_groups(None)) == (None, ())
     assert (remembered.choices_for(tmp_path)["max_motion"], remembered.own_groups(tmp_path)) == (0.2, groups)
+
+
+def test_a_stale_tab_does_not_reopen_its_cohort_and_closing_one_keeps_the_model(tmp_path):
+    stale = mvtc.Settings(source={"folder": tmp_path}, seed=5)
+    remembered.remember_settings(stale)
+    remembered.forget_cohorts_in(tmp_path)
+    remembered.remember_settings(stale.changed(preset="paper"), ["preset"])
+    assert remembered.last_settings() is None
+    assert remembered.stored_settings() == mvtc.Settings(seed=5, preset="paper")
+
+
+def test_a_site_with_a_comma_survives_the_table_of_groups(tmp_path):
+    groups = (Group(sites=("Boston, MA", "a; b", "New York")),)
+    groups_table(groups).to_csv(tmp_path / "groups.csv", index=False)
+    assert read_groups(tmp_path / "groups.csv") == groups
 
 
 @pytest.mark.parametrize("stored", ["{", '{"source": {}, "seed": "x", "sparse": 3, "cohorts": 1}'])

@@ -9,7 +9,7 @@ from threading import Lock
 from mvtc.errors import InputError
 from mvtc.frozen import Frozen
 from mvtc.paths import home
-from mvtc.runs.idle_keys import Fields, merged
+from mvtc.runs.idle_keys import Fields
 from mvtc.runs.inputs import SeriesInput
 from mvtc.runs.settings import ConnectivitySettings, DictionarySettings, read_fields
 from mvtc.runs.storage import write_atomically
@@ -36,7 +36,8 @@ def _read() -> Fields:
 def _editing() -> Iterator[Fields]:
     """One tab at a time. The settings also live in the page, so a full disk need not stop the work."""
     with _WRITING:
-        yield (fields := _read())
+        fields = _read()
+        yield fields
         with suppress(OSError):
             home().mkdir(parents=True, exist_ok=True)
             write_atomically(home() / "settings.json", json.dumps(fields, indent=2))
@@ -52,34 +53,44 @@ def _cohorts(fields: Fields) -> dict[str, Fields]:
     cohorts = dict(stored) if isinstance(stored, dict) else {}
     if isinstance(fields.get("source"), dict):
         name, own = _name_of(fields["source"]), {key: fields[key] for key in COHORT_KEYS if key in fields}
-        if isinstance(own.get("groups"), list):
-            own["own_groups"] = own["groups"]
-        cohorts[name] = cohorts.get(name, {}) | own
+        cohorts[name] = _with_own_groups(cohorts.get(name, {}) | own)
     return cohorts
 
 
-def last_settings() -> ConnectivitySettings | None:
-    """None until a cohort has been opened."""
+def _with_own_groups(choices: Fields) -> Fields:
+    """Groups that were edited by hand are set aside too, to outlive a change to automatic ones."""
+    return choices | {"own_groups": choices["groups"]} if isinstance(choices.get("groups"), list) else choices
+
+
+def stored_settings() -> ConnectivitySettings | None:
+    """Of the open cohort or, where it has been closed, of none."""
     fields = {key: value for key, value in _read().items() if key != "cohorts"}
     with suppress(InputError):
-        return ConnectivitySettings.taken_from(fields) if fields.get("source") else None
+        return ConnectivitySettings.taken_from(fields) if "preset" in fields or "source" in fields else None
     return None
+
+
+def last_settings() -> ConnectivitySettings | None:
+    """None unless a cohort is open."""
+    return stored_settings() if "source" in _read() else None
 
 
 def remember_settings(settings: ConnectivitySettings, changed: Collection[str] | None = None) -> None:
     """Only the `changed` dotted keys replace what is there, so that no tab undoes another's changes."""
     new = settings.model_dump(mode="json")
     with _editing() as fields:
-        changed = changed if last_settings() else None
-        cohorts = _cohorts(fields)
-        known = cohorts.get(_name_of(new["source"]), {})
-        fields.update(merged(new, {key: value for key, value in fields.items() if key not in COHORT_KEYS}))
-        fields.update({key: known[key] for key in COHORT_KEYS if key in known})
-        for key in new if changed is None else changed:
-            section, _, name = key.partition(".")
-            fields[section] = fields[section] | {name: new[section][name]} if name else new[key]
+        keys = new if changed is None or stored_settings() is None else changed
+        cohorts, name = _cohorts(fields), _name_of(new["source"])
+        for key in keys:
+            section, _, part = key.partition(".")
+            if section not in COHORT_KEYS:
+                fields[section] = fields.get(section, {}) | {part: new[section][part]} if part else new[key]
+        if own := {key: new[key] for key in COHORT_KEYS if key in keys}:
+            cohorts[name] = _with_own_groups({key: new[key] for key in COHORT_KEYS} | cohorts.get(name, {}) | own)
+        is_open = "source" in own or ("source" in fields and _name_of(fields["source"]) == name)
+        if is_open:
+            fields.update({key: value for key, value in cohorts[name].items() if key in COHORT_KEYS})
         fields["cohorts"] = cohorts
-        fields["cohorts"] = _cohorts(fields)
 
 
 def _choices(folder: Path | None) -> Fields:
@@ -110,8 +121,9 @@ def forget_cohorts_in(folder: Path) -> None:
     with _editing() as fields:
         cohorts = _cohorts(fields)
         fields["cohorts"] = {name: own for name, own in cohorts.items() if not Path(name).is_relative_to(folder)}
-        if _name_of(fields.get("source") or {}) not in fields["cohorts"]:
-            fields["source"] = None
+        if "source" in fields and _name_of(fields["source"]) not in fields["cohorts"]:
+            for key in COHORT_KEYS:
+                fields.pop(key, None)
 
 
 def last_dictionary_options() -> DictionaryOptions:

@@ -46,7 +46,7 @@ def _methods(results: ConnectivityResults) -> list[str]:
 
 
 def _comparison(results: ConnectivityResults, site: str, reference: str) -> pd.DataFrame:
-    return caches.remembered(
+    return caches.derived(
         results, ("table", site, reference), lambda: comparison(_at(results.predictions, site), reference)
     )
 
@@ -82,7 +82,7 @@ def overview(results: ConnectivityResults) -> None:
     methods = defaults_among(results.settings.methods) or results.settings.methods
     site = _site(results)
     predictions = _at(results.predictions[results.predictions["method"].isin(methods)], site)
-    table = caches.remembered(results, ("overview", site), lambda: comparison(predictions, methods[0]))
+    table = caches.derived(results, ("overview", site), lambda: comparison(predictions, methods[0]))
     left, right = st.columns(2, gap="large")
     with left:
         drawn = figures.method_intervals(table, "How well each model tells the groups apart")
@@ -119,13 +119,13 @@ def parts(results: ConnectivityResults) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         if ensemble:
-            table = caches.remembered(results, ("central", site), lambda: results.central_tasks(ensemble.name, site))
+            table = caches.derived(results, ("central", site), lambda: results.central_tasks(ensemble.name, site))
             show_chart(figures.central_task_bars(table).about(_whose(site)), "central-tasks", results.synthetic)
         else:
             st.info("Add Sparse-MVTC-E to a run to see its central tasks.")
     with right:
         if ablation:
-            table = caches.remembered(results, ablation.name, lambda: results.variant_metrics(ablation.name))
+            table = caches.derived(results, ablation.name, lambda: results.variant_metrics(ablation.name))
             # With one unnamed site, there is only the pooled row.
             rows = table[table["site"] == (site if site in set(table["site"]) else POOLED)]
             show_chart(figures.ablation_bars(rows).about(_whose(site)), ablation.name, results.synthetic)
@@ -139,7 +139,7 @@ def search(results: ConnectivityResults) -> None:
     if not sparse:
         missing("This run has no Sparse-MVTC method.", "pages/configure.py", "Configure")
     if results.settings.n_inner_folds:
-        grid = caches.remembered(results, "grid", lambda: results.grid_search(sparse))
+        grid = caches.derived(results, "grid", lambda: results.grid_search(sparse))
         show_chart(figures.grid_surface(grid), "grid", results.synthetic)
     else:
         st.caption("The quick protocol uses fixed settings. The standard one searches a grid, and shows it here.")

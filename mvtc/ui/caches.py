@@ -73,12 +73,12 @@ def _results(path: str, created: str) -> Results:
     return Results(path)
 
 
-def remembered(run: Results | RunFolder, key: Hashable, compute: Callable[[], Value]) -> Value:
+def derived(run: Results | RunFolder, key: Hashable, compute: Callable[[], Value]) -> Value:
     """Something derived from a finished run."""
-    value: Value = _remembered((run.path, run.manifest.created, key), compute)
+    value: Value = _derived((run.path, run.manifest.created, key), compute)
     return value
 
 
 @st.cache_resource(max_entries=400, show_spinner=False, hash_funcs={tuple: repr})
-def _remembered(key: tuple[Hashable, ...], _compute: Callable[[], Any]) -> Any:
+def _derived(key: tuple[Hashable, ...], _compute: Callable[[], Any]) -> Any:
     return _compute()

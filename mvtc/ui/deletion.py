@@ -1,18 +1,16 @@
 """Deleting a run or an upload, with a word on all that goes with it."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 import streamlit as st
 
-from mvtc.errors import InputError
 from mvtc.formats.folders import PREPARED
 from mvtc.runs import workspace
 from mvtc.runs.folder import RunFolder
 from mvtc.runs.settings import FunctionalSettings
 from mvtc.ui import next_run, state
-from mvtc.ui.elements import run_title
+from mvtc.ui.elements import run_title, shown_errors
 from mvtc.ui.text import plain
 
 
@@ -34,6 +32,8 @@ def show_dialog() -> None:
         _delete_upload(folder)
     elif (run := RunFolder(folder)).exists:
         _delete_run(run)
+    else:
+        _close()
 
 
 @st.dialog("Delete this run?", on_dismiss=_close)
@@ -57,19 +57,21 @@ def _confirm(folder: Path, delete: Callable[[], None]) -> None:
     if next_run.settings().source.lies_in(folder):
         st.write("They are the open cohort, which will be closed.")
     if users:
-        st.write("These runs use them. They keep their results and each subject's features, but cannot be resumed:")
+        st.write("These runs use them. They keep their results and each subject's features, but lose their input:")
         st.markdown("\n".join(f"- {plain(run_title(user))}" for user in users))
     is_in_use = any(user.status.is_active for user in users)
     if is_in_use:
         st.warning("One of them is still running. Wait for it, or cancel it.", icon=":material/warning:")
     with st.container(horizontal=True):
-        if st.button("Delete for good", type="primary", disabled=is_in_use):
-            # Another tab may have deleted or resumed it since.
-            with suppress(InputError, FileNotFoundError):
-                delete()
-                next_run.forget_cohorts_in(folder)
-            _close()
-            st.rerun()
-        if st.button("Keep it"):
+        is_confirmed = st.button("Delete for good", type="primary", disabled=is_in_use)
+        is_kept = st.button("Keep it")
+    with shown_errors():
+        if is_confirmed:
+            delete()
+            next_run.forget_cohorts_in(folder)
+            # A question about its files goes with them.
+            if state.UNOPENED in st.session_state and st.session_state[state.UNOPENED][0].lies_in(folder):
+                del st.session_state[state.UNOPENED]
+        if is_confirmed or is_kept:
             _close()
             st.rerun()

@@ -18,6 +18,8 @@ from mvtc.ui.numbers import as_text, typed_number
 from mvtc.ui.phenotype_form import ask_meanings, choose_sheet
 from mvtc.ui.sources import typed_path
 from mvtc.ui.starting import launch
+from mvtc.ui.text import plain
+from mvtc.words import listed
 
 _DEMO, _COHORT, _FILES = "Synthetic anatomy demo", "The cohort on the Data page", "Files"
 _PRESETS = {
@@ -56,7 +58,7 @@ def training_form() -> None:
             raise InputError("No run was started. Give the input, and mend whatever is named above.")
         settings = DictionarySettings(source=source, preset=preset, dictionary=options)
         if kind == _COHORT:
-            shown = next_run.settings_on_screen()
+            shown = next_run.settings_on_screen(["max_motion"])
             settings = settings.changed(sites=shown.sites, max_motion=shown.max_motion)
         name = source.instances[0].name if source.instances else kind.removeprefix("The ")
         launch(settings, f"{name}, BS-SDL {preset}")
@@ -92,7 +94,10 @@ def _input(kind: str) -> InstancesInput | None:
     if kind == _DEMO:
         return InstancesInput(demo="anatomy")
     if kind == _COHORT:
-        return InstancesInput(**dict(next_run.settings().source))
+        shown = next_run.settings()
+        limit = f", with head motion up to {shown.max_motion:g} mm" if shown.max_motion else ""
+        st.caption(plain(f"{listed(shown.sites or ['All sites'])}{limit}."))
+        return InstancesInput(**dict(shown.source))
     lines = st.text_area(
         "Instances, one path a line",
         help="Each is a table or a folder of NIfTI maps or region series. Or give the one folder that holds them all, "

@@ -108,7 +108,7 @@ def objective(results: DictionaryResults) -> None:
 
 def accuracy(results: DictionaryResults) -> None:
     reference = results.settings.methods[0]
-    summary = caches.remembered(results, "summary", lambda: split_summary(results.predictions, reference))
+    summary = caches.derived(results, "summary", lambda: split_summary(results.predictions, reference))
     splits = f"{results.settings.n_repeats} half-and-half splits by subject"
     if results.settings.leave_site_out:
         splits = "the institutions, each left out in turn"

@@ -11,12 +11,13 @@ from mvtc.figures.drawing_kinds import drawing_kinds
 from mvtc.figures.tables import edge_table
 from mvtc.results.connections import edge_values
 from mvtc.results.connectivity import ConnectivityResults
+from mvtc.runs.folder import RunFolder
 from mvtc.study.methods import all_methods
 from mvtc.study.ranking import group_weights
 from mvtc.ui import view
 from mvtc.ui.charts import show_chart
 from mvtc.ui.edge_filters import EdgeChoice, ranked, say_that_none_passes
-from mvtc.ui.elements import download_table
+from mvtc.ui.elements import download_table, shown_errors
 from mvtc.ui.ranked_table import show_ranked_table
 from mvtc.ui.text import plain
 from mvtc.words import counted, slug
@@ -48,7 +49,10 @@ def show_drawing(drawing: Drawing, name: str, is_synthetic: bool, whose: str, is
 
 @st.fragment
 def browse(results: ConnectivityResults, choice: EdgeChoice) -> None:
-    _browse(results, choice)
+    if not RunFolder(results.path).exists:
+        st.rerun()
+    with shown_errors():
+        _browse(results, choice)
     # A fragment's rerun ends here.
     view.publish()
 

@@ -64,7 +64,7 @@ class EdgeChoice:
 
 
 def ranked(results: ConnectivityResults, method: str, group: int | None = None) -> pd.DataFrame:
-    return caches.remembered(results, ("connections", method, group), lambda: connections(results, method, group))
+    return caches.derived(results, ("connections", method, group), lambda: connections(results, method, group))
 
 
 def say_that_none_passes() -> None:

@@ -64,6 +64,6 @@ def lobes_and_stability(results: ConnectivityResults, choice: EdgeChoice) -> Non
     with right:
         unfiltered = EdgeChoice(choice.method, group=choice.group)
         folds, shares = results.edge_weights[choice.method], results.group_shares(choice.group)
-        table = caches.remembered(results, ("stability", unfiltered), lambda: stability(folds, shares, LIST_LENGTHS))
+        table = caches.derived(results, ("stability", unfiltered), lambda: stability(folds, shares, LIST_LENGTHS))
         show_chart(figures.stability_curves(table).about(unfiltered.in_words(results)), "stability", results.synthetic)
         st.caption("Of the whole lists. Folds share most of their subjects, so a new cohort's would differ by more.")

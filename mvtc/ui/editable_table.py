@@ -37,7 +37,8 @@ class TypedTable:
         return table
 
     def replace(self, rows: Rows) -> None:
-        self.rows, self.edition = rows, self.edition + 1
+        self.rows = rows
+        self.edition += 1
 
     def show(
         self,
@@ -50,11 +51,15 @@ class TypedTable:
         """`notes` are further columns, which cannot be edited. With `is_fixed`, no row is added or removed."""
         key, notes = f"{self.name} table {self.edition}", notes or {}
 
-        def take() -> None:
-            if (rows := st.session_state[key].get("rows")) is not None:
-                self.rows = rows
-                on_change(rows)
+        def read(last: Rows) -> Rows:
+            typed: Rows | None = st.session_state.get(key, {}).get("rows")
+            return last if typed is None else typed
 
+        def take(rows: Rows) -> None:
+            self.rows = rows
+            on_change(rows)
+
+        state.watch(state.TYPED_TABLE + self.name, read, self.rows, take)
         data = {
             "columns": [column._asdict() for column in columns],
             "rows": self.rows,
@@ -65,7 +70,7 @@ class TypedTable:
         }
         html = '<div class="editable-table"></div>'
         mount = st.components.v2.component("editable_table", html=html, css=_STYLE, js=_SCRIPT, isolate_styles=False)
-        mount(key=key, data=data, on_rows_change=take)
+        mount(key=key, data=data, on_rows_change=state.take_changes)
 
 
 def filled(rows: Rows) -> Rows:

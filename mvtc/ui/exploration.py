@@ -44,14 +44,14 @@ def _choose_penalty(start: Penalty) -> tuple[Penalty, float]:
 
 
 def explore(results: ConnectivityResults, choice: EdgeChoice) -> None:
-    explorer = caches.remembered(results, "explorer", lambda: Explorer(results))
+    explorer = caches.derived(results, "explorer", lambda: Explorer(results))
     left, right = st.columns([2, 3], gap="large")
     with left:
         st.warning(
             "Exploratory Sparse-MVTC-E: settings picked by eye overstate accuracy.", icon=":material/visibility:"
         )
         penalty, ratio = _choose_penalty(explorer.start)
-        explored = caches.remembered(results, penalty, lambda: explorer.explore(penalty))
+        explored = caches.derived(results, penalty, lambda: explorer.explore(penalty))
         measured, where = explored.figures(choice.group), "" if choice.group is None else " in this group"
         with st.container(horizontal=True):
             st.metric(f"Tenfold accuracy{where}", f"{measured['acc']:.1%}")
@@ -75,5 +75,5 @@ def _validate(results: ConnectivityResults, added: dict[str, float]) -> None:
     nested = results.settings.changed(
         preset="standard", sparse=dict(sparse) | grid, methods=["default"], permutations=0
     )
-    launch(nested, f"{results.manifest.name}, nested", lambda run: results.stored.copy_to(run.path, nested))
+    launch(nested, f"{results.manifest.name}, nested", results.hand_study_to)
     st.switch_page("pages/train.py")

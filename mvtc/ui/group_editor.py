@@ -1,6 +1,5 @@
 """Forming groups, and showing what they come to."""
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -22,6 +21,7 @@ from mvtc.study.groups import (
     labels,
     memberships,
     parse_groups,
+    sites_as_text,
 )
 from mvtc.study.samples import Study
 from mvtc.study.similarity import group_similarities
@@ -29,12 +29,11 @@ from mvtc.ui import next_run, view
 from mvtc.ui.charts import show_chart
 from mvtc.ui.editable_table import Column, Rows, TypedTable, filled
 from mvtc.ui.elements import download_table
-from mvtc.ui.labels import LABELS, show_error
+from mvtc.ui.labels import GROUP_KINDS, LABELS, show_error
 from mvtc.ui.numbers import as_text
 from mvtc.ui.text import plain
 from mvtc.words import first_few, listed
 
-_KINDS = {"auto": "Automatic", "table1": "The paper's Table I", "own": "Edited by hand"}
 _TABS = ("Picture", "Edit", "Similarity")
 _COLUMNS = (
     Column("Name"),
@@ -72,13 +71,17 @@ def _choose_kind(cohort: Cohort) -> None:
             return kind
         return remembered.own_groups(settings.source.folder) or settings.groups_for(cohort.subjects)[:MAX_GROUPS]
 
+    # A cell's edit changes the kind. A new widget then keeps the browser from sending the old kind back.
+    edition = int(not isinstance(settings.groups, str))
     with st.container(horizontal=True, vertical_alignment="top"):
         st.segmented_control(
-            options=list(_KINDS),
-            format_func=_KINDS.__getitem__,
+            options=list(GROUP_KINDS),
+            format_func=GROUP_KINDS.__getitem__,
             required=True,
             help="Each group gets its own classifier, and similar groups learn from each other.",
-            **next_run.setting("groups", lambda value: value if isinstance(value, str) else "own", stored),
+            **next_run.setting(
+                "groups", lambda value: value if isinstance(value, str) else "own", stored, edition=edition
+            ),
         )
         if settings.groups == "auto":
             next_run.number_field("min_group_size", width=150)
@@ -87,6 +90,8 @@ def _choose_kind(cohort: Cohort) -> None:
 def _report_misfits(subjects: pd.DataFrame, groups: tuple[Group, ...]) -> None:
     if refusal := next_run.refused().get("groups"):
         show_error(f"{refusal.reason} No run starts until this is mended.")
+        st.button("Discard this edit", on_click=next_run.discard, args=["groups"])
+        return
     assigned = assign(groups, subjects)
     if empty := [label for number, label in enumerate(labels(groups)) if number not in assigned]:
         words = f"Nobody falls in {first_few(empty)}, so the run goes without. The sites are "
@@ -106,7 +111,7 @@ def _report_misfits(subjects: pd.DataFrame, groups: tuple[Group, ...]) -> None:
 
 def _as_rows(groups: tuple[Group, ...]) -> Rows:
     return [
-        [group.name, ", ".join(group.sites), group.sex or "any", as_text(group.age_above), as_text(group.age_up_to)]
+        [group.name, sites_as_text(group.sites), group.sex or "any", as_text(group.age_above), as_text(group.age_up_to)]
         for group in groups
     ]
 
@@ -122,18 +127,29 @@ def _stands_for(rows: Rows, groups: tuple[Group, ...]) -> bool:
         return False
 
 
+def _counts(rows: Rows, groups: tuple[Group, ...], subjects: pd.DataFrame) -> list[str]:
+    """How many of the subjects each row's group has. A blank row is no group, and refused rows are not counted."""
+    counts = [""] * len(rows)
+    if "groups" not in next_run.refused() and len(subjects):
+        assigned = assign(groups, subjects)
+        for group, place in enumerate(place for place, row in enumerate(rows) if filled([row])):
+            counts[place] = str((assigned == group).sum())
+    return counts
+
+
 def _edit(subjects: pd.DataFrame, groups: tuple[Group, ...]) -> None:
     table, is_refused = TypedTable.named("groups", _as_rows(groups)), "groups" in next_run.refused()
     if not is_refused and not _stands_for(table.rows, groups):
         table.replace(_as_rows(groups))
-    assigned, counted_rows = assign(groups, subjects) + 1, [] if is_refused else filled(table.rows)
-    notes = {}
-    for heading, weights in {"Subjects": None, "With ASD": subjects["diagnosis"] == ASD}.items():
-        counts = iter(np.bincount(assigned, weights, len(groups) + 1)[1:])
-        notes[heading] = [f"{next(counts):.0f}" if row in counted_rows else "" for row in table.rows]
-    table.show(
-        _COLUMNS, "group", lambda rows: next_run.attempt("groups", rows, lambda: {"groups": _as_groups(rows)}), notes
-    )
+    notes = {
+        "Subjects": _counts(table.rows, groups, subjects),
+        "With ASD": _counts(table.rows, groups, subjects[subjects["diagnosis"] == ASD]),
+    }
+
+    def take(rows: Rows) -> None:
+        next_run.attempt("groups", rows, lambda: {"groups": _as_groups(rows)})
+
+    table.show(_COLUMNS, "group", take, notes)
     download_table(groups_table(groups), "group-definitions", False, "Download for mvtc run --groups")
 
 

@@ -56,6 +56,7 @@ LABELS = {
     "levels": "Smoothness levels",
     "voxel_mm": "Voxel size, mm",
 }
+GROUP_KINDS = {"auto": "Automatic", "table1": "The paper's Table I", "own": "Edited by hand"}
 _KEY_IN_A_MESSAGE = re.compile(
     r"The setting (?P<key>[\w.]+)|(?<=set |Set |ith | in )'(?P<quoted>[a-z_]+)'|\b(?P<bare>age_above|age_up_to)\b"
 )
@@ -74,6 +75,8 @@ def in_page_words(message: str) -> str:
         return f"“{label}”" if label else found[0]
 
     message = re.sub(r"\b(Input|Tuple) should", "it should", _KEY_IN_A_MESSAGE.sub(named, message))
+    message = re.sub(r"a valid integer, got a number with a fractional part", "a whole number", message)
+    message = re.sub(r"Unable to parse input string as an integer, exceeded maximum size", "it is too large", message)
     return re.sub(r" after validation, not \d+", "", message)
 
 

@@ -1,6 +1,6 @@
 """This tab's settings for the next run. It starts with exactly what is on screen, or not at all."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -41,10 +41,10 @@ def has_cohort() -> bool:
 
 def settings() -> ConnectivitySettings:
     """A newcomer gets the quick preset, to see a result at once."""
-    current: ConnectivitySettings = (
-        st.session_state[state.NEXT_RUN] if has_cohort() else ConnectivitySettings(preset="quick")
-    )
-    return current
+    if has_cohort():
+        current: ConnectivitySettings = st.session_state[state.NEXT_RUN]
+        return current
+    return remembered.stored_settings() or ConnectivitySettings(preset="quick")
 
 
 def scheduler() -> str | None:
@@ -57,9 +57,15 @@ def refused() -> dict[str, Refused]:
     return found
 
 
-def settings_on_screen() -> ConnectivitySettings:
-    for refusal in refused().values():
-        raise InputError(f"A setting on the Configure page is not valid. {refusal.reason}")
+def discard(key: str) -> None:
+    refused().pop(key, None)
+
+
+def settings_on_screen(keys: Container[str] | None = None) -> ConnectivitySettings:
+    """Raises if what was typed for one of these keys, or for any, is not valid."""
+    reasons = [refusal.reason for key, refusal in refused().items() if keys is None or key in keys]
+    if reasons:
+        raise InputError(f"A setting on the Configure page is not valid. {reasons[0]}")
     return settings()
 
 
@@ -70,12 +76,13 @@ def change(changes: Changes) -> None:
         *parents, name = key.split(".")
         reduce(dict.__getitem__, parents, fields)[name] = value
     changed = ConnectivitySettings(**fields)
-    # Stored first: Streamlit may cut a script short wherever it touches the session.
-    remembered.remember_settings(changed, changes)
-    st.session_state[state.NEXT_RUN] = changed
+    if has_cohort() or "source" in changes:
+        st.session_state[state.NEXT_RUN] = changed
+    replaced = {*changes, *(hidden for key in changes for hidden in _HIDES.get(key, ()))}
     for key in list(mistyped):
-        if any(key in (own, *_HIDES.get(own, ())) or key.startswith(f"{own}.") for own in changes):
-            del mistyped[key]
+        if key in replaced or key.partition(".")[0] in replaced:
+            mistyped.pop(key, None)
+    remembered.remember_settings(changed, changes)
 
 
 def attempt(key: str, typed: Any, changes: Callable[[], Changes]) -> None:
@@ -88,7 +95,9 @@ def attempt(key: str, typed: Any, changes: Callable[[], Changes]) -> None:
 def open_cohort(source: SeriesInput, sites: tuple[str, ...] = ()) -> None:
     """With its own sites, groups and limit on motion, never the last cohort's."""
     choices = remembered.choices_for(source.folder) | {"source": source}
-    change(choices | {"sites": sites} if sites else choices)
+    if sites:
+        choices["sites"] = sites
+    change(choices)
 
 
 def forget_cohorts_in(folder: Path) -> None:
@@ -103,20 +112,21 @@ def setting(
     shown: Callable[[Any], Any] = lambda value: value,
     stored: Callable[[Any], Any] = lambda value: value,
     resets: Changes | None = None,
+    edition: int = 0,
 ) -> dict[str, Any]:
     """The label and the arguments that tie a widget to one setting. A change of it brings `resets` along."""
-    widget = state.WIDGET + key
     value: Any = reduce(getattr, key.split("."), settings())
     value = list(value) if isinstance(value, tuple) else value
     # What is refused of the groups is typed in their table, not in this widget.
     is_refused = key in refused() and key != "groups"
-    state.show_in(widget, refused()[key].typed if is_refused else shown(value))
 
-    def take() -> None:
-        typed = st.session_state[widget]
+    def take(typed: Any) -> None:
         attempt(key, typed, lambda: {key: stored(typed), **(resets or {})})
 
-    return {"label": LABELS[key], "key": widget, "on_change": take}
+    return {
+        "label": LABELS[key],
+        **state.bind(key, refused()[key].typed if is_refused else shown(value), take, edition),
+    }
 
 
 def number_field(key: str, parse: Callable[[str, str], Any] = typed_number, **arguments: Any) -> None:

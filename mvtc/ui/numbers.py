@@ -38,15 +38,21 @@ def typed_numbers(text: str, label: str) -> list[float]:
     words = [word for word in re.split(r"[;\s]+|,(?=\s|$)", text) if word]
     if len(words) == 1 and "," in text:
         words = _split_at_commas(words[0], label)
-    elif any("," in word for word in words) and "." in text:
-        raise InputError(f"“{label}” mixes decimal points and commas. Separate the values by semicolons.")
+    elif any(_is_unclear(word, text) for word in words):
+        raise InputError(f"“{label}” can be read in several ways. Separate the values by semicolons.")
     return [typed_number(word, label) for word in words or [""]]
+
+
+def _is_unclear(word: str, text: str) -> bool:
+    """As in 0.1, 0,2; in 1,10, 100; and in 1 000."""
+    has_other_commas = re.search(r",\s", text) and not word.startswith("0,")
+    return bool(("," in word and ("." in text or has_other_commas)) or re.match(r"0\d", word))
 
 
 def _split_at_commas(word: str, label: str) -> list[str]:
     parts = word.split(",")
     if len(parts) == 1 or (len(parts) == 2 and parts[0] == "0" and "." not in word):
         return [word]
-    if "." in word or (len(parts) > 2 and not any(part.startswith("0") for part in parts[1:])):
+    if "." in word or (len(parts) > 2 and not any(part.startswith("0") for part in parts)):
         return parts
     raise InputError(f"In “{label}”, {word} can be read in several ways. Separate the values by semicolons.")

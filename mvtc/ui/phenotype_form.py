@@ -26,7 +26,15 @@ def choose_table(folder: Path, files: list[Path], given: Path | None, reading: R
     tables = list(dict.fromkeys(filter(None, [found, *possible_tables(files)])))
     names = {table: str(table.relative_to(folder) if table.is_relative_to(folder) else table) for table in tables}
     index = 0 if found or len(tables) == 1 else None
-    return st.selectbox("Phenotype table", tables, index, names.__getitem__, key=f"{key}:table", placeholder="Choose")
+    return st.selectbox(
+        "Phenotype table",
+        tables,
+        index,
+        names.__getitem__,
+        key=f"{key}:table",
+        persist_state="session",
+        placeholder="Choose",
+    )
 
 
 def choose_sheet(table: Path, reading: Reading, key: str) -> Sheet | None:
@@ -36,7 +44,9 @@ def choose_sheet(table: Path, reading: Reading, key: str) -> Sheet | None:
     usual = [name for name, sheet in sheets.items() if {"subject", "age", "sex"} <= set(sheet.columns(reading))]
     likely = [reading.sheet] if reading.sheet in sheets and reading.sheet else usual
     index = list(sheets).index(likely[0]) if len(likely) == 1 else None
-    return sheets.get(st.selectbox("Sheet", list(sheets), index, key=f"{key}:sheet", placeholder="Choose"))
+    return sheets.get(
+        st.selectbox("Sheet", list(sheets), index, key=f"{key}:sheet", persist_state="session", placeholder="Choose")
+    )
 
 
 def ask_meanings(sheet: Sheet, reading: Reading, key: str) -> dict[str, Any] | None:
@@ -59,7 +69,9 @@ def ask_meanings(sheet: Sheet, reading: Reading, key: str) -> dict[str, Any] | N
             answers[name] = _ask_values(sheet, columns, field, reading, key) if field in columns else None
     units = ["years", "months"]
     index = units.index(reading.age_unit) if reading.age_unit else None
-    age_unit = age_place.selectbox("Ages are in", units, index, key=f"{key}:unit", placeholder="As the table shows")
+    age_unit = age_place.selectbox(
+        "Ages are in", units, index, key=f"{key}:unit", persist_state="session", placeholder="As the table shows"
+    )
     is_complete = all(field in columns or field in OPTIONAL for field in HEADERS)
     if not is_complete or any(answers[name] is None for name, _ in CODED.values()):
         return None
@@ -75,7 +87,9 @@ def _ask_columns(sheet: Sheet, reading: Reading, key: str) -> dict[Field, str]:
         # Only a box without a default can be cleared.
         st.session_state.setdefault(widget, found.get(field))
         label, placeholder = _LABELS.get(field, field.capitalize()), "None" if field in OPTIONAL else "Choose a column"
-        if chosen := place.selectbox(label, keys, None, sheet.headers.__getitem__, key=widget, placeholder=placeholder):
+        if chosen := place.selectbox(
+            label, keys, None, sheet.headers.__getitem__, key=widget, persist_state="session", placeholder=placeholder
+        ):
             columns[field] = chosen
     return columns
 
@@ -105,6 +119,7 @@ def _ask_values(
             required=True,
             format_func=lambda meaning: _MEANINGS.get(meaning, meaning),
             key=f"{key}:{columns[field]}:{field}:{value}",
+            persist_state="session",
         )
     if not all(meanings.values()):
         return None

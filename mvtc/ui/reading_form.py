@@ -48,7 +48,9 @@ def _choice(
         return options.get(option, option)
 
     offered = list(dict.fromkeys([*options, *filter(None, [value])]))
-    chosen: str | None = st.selectbox(label, offered, None, title, key=key, placeholder=placeholder, **more)
+    chosen: str | None = st.selectbox(
+        label, offered, None, title, key=key, persist_state="session", placeholder=placeholder, **more
+    )
     return chosen
 
 
@@ -65,6 +67,7 @@ def ask_layout(reading: Reading, key: str) -> dict[str, Any]:
         LABELS["region_columns"],
         reading.region_columns,
         key=f"{key}:regions",
+        persist_state="session",
         placeholder="All, or a range such as 1-116",
     )
     return answers

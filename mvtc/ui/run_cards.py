@@ -1,6 +1,8 @@
 """Watching and managing runs."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
 import streamlit as st
 
@@ -8,9 +10,10 @@ from mvtc.errors import InputError
 from mvtc.results.base import Results
 from mvtc.runs import workspace
 from mvtc.runs.folder import RunFolder, Status
+from mvtc.runs.remembered import COHORT_KEYS
 from mvtc.runs.settings import ConnectivitySettings, Settings
 from mvtc.runs.worker import start_worker
-from mvtc.ui import caches, next_run, view
+from mvtc.ui import caches, next_run, state, view
 from mvtc.ui.deletion import ask_to_delete
 from mvtc.ui.elements import run_title, runs_of, shown_errors
 from mvtc.ui.labels import in_page_words
@@ -90,20 +93,28 @@ def _outcome(run: RunFolder) -> str:
         return f"{Results(run.path).headline} {file_size(workspace.bytes_in(run.path))} on disk."
 
     try:
-        return caches.remembered(run, "outcome", describe)
+        return caches.derived(run, "outcome", describe)
     except InputError:
         return "Some of its files are damaged. Its result page offers to mend them."
 
 
+def _rename(run: RunFolder, name: str) -> None:
+    # The field then shows the old name again.
+    with suppress(InputError):
+        if name.strip():
+            run.rename(name.strip())
+
+
 def _manage(run: RunFolder, status: Status) -> None:
     key = workspace.run_id(run)
-    name = st.text_input("Name", run.manifest.name, key=f"name:{key}:{run.manifest.name}", max_chars=100).strip()
-    if name and name != run.manifest.name:
-        run.rename(name)
-        st.rerun()
+    st.text_input("Name", max_chars=100, **state.bind(f"name:{key}", run.manifest.name, partial(_rename, run)))
     st.caption(plain(str(run.path)))
     if isinstance(run.settings, ConnectivitySettings) and st.button("Reuse its settings", key=f"reuse:{key}"):
-        next_run.change(run.settings.model_dump(exclude={"scheduler"}))
+        folder, left_out = run.settings.source.folder, {"scheduler"}
+        if folder and not folder.is_dir():
+            left_out |= set(COHORT_KEYS)
+            st.toast("The run's input is gone, so only its methods and protocol are reused.", duration="long")
+        next_run.change(run.settings.model_dump(exclude=left_out))
         st.switch_page("pages/configure.py")
     if not workspace.is_own(run):
         st.button("Remove from this list", key=f"unlink:{key}", on_click=workspace.remove, args=(run,))

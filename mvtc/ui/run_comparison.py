@@ -17,7 +17,8 @@ from mvtc.study.statistics import Estimate, comparison, lead
 from mvtc.ui import caches, view
 from mvtc.ui.charts import show_chart
 from mvtc.ui.elements import finished_runs, missing, run_title
-from mvtc.ui.labels import label_of
+from mvtc.ui.labels import GROUP_KINDS, label_of
+from mvtc.words import counted, first_few
 
 _N_EDGES = 20
 _FIGURES = ["Method", "AUC", "Accuracy", "Sensitivity", "Specificity"]
@@ -42,7 +43,7 @@ def two_runs(results: ConnectivityResults) -> None:
 
 
 def _figures(name: str, run: ConnectivityResults) -> None:
-    table = caches.remembered(run, "comparison", lambda: comparison(run.predictions, run.settings.methods[0]))
+    table = caches.derived(run, "comparison", lambda: comparison(run.predictions, run.settings.methods[0]))
     drawn = figures.method_intervals(table, f"{name}: {len(run.subjects)} subjects").about(run_title(run))
     show_chart(drawn, name.replace(" ", "-"), run.synthetic)
     st.dataframe(accuracy_table(table)[_FIGURES], hide_index=True, height="content")
@@ -71,13 +72,17 @@ def _differences(results: ConnectivityResults, other: ConnectivityResults) -> No
 
 
 def _top_edges(run: ConnectivityResults, method: str) -> set[tuple[str, int]]:
-    top = caches.remembered(run, ("top edges", method), lambda: run.ranking(method).head(_N_EDGES))
+    top = caches.derived(run, ("top edges", method), lambda: run.ranking(method).head(_N_EDGES))
     return set(zip(top["view"], top["edge"], strict=True))
 
 
 def _differing_settings(first: ConnectivitySettings, second: ConnectivitySettings) -> pd.DataFrame:
     both = [plain_fields(settings) for settings in (first, second)]
-    rows = [(label_of(key) or key, *(_in_words(_at(own, key)) for own in both)) for key in differing_keys(*both)]
+    rows = []
+    for key in differing_keys(*both):
+        ours, theirs = (_at(own, key) for own in both)
+        words = (_groups(ours, theirs), _groups(theirs, ours)) if key == "groups" else map(_in_words, (ours, theirs))
+        rows.append((label_of(key) or key, *words))
     return pd.DataFrame(rows, columns=["Settings that differ", "This run", "The other run"])
 
 
@@ -86,11 +91,20 @@ def _at(fields: Fields, key: str) -> Any:
     return _at(fields.get(name) or {}, rest) if rest else fields.get(name)
 
 
+def _groups(own: str | tuple[Group, ...], others: str | tuple[Group, ...]) -> str:
+    """Of edited groups, only those that the other run lacks."""
+    if isinstance(own, str):
+        return GROUP_KINDS[own]
+    if isinstance(others, str):
+        return f"{GROUP_KINDS['own']}: {counted(len(own), 'group')}"
+    spelt = {group: group.model_copy(update={"name": ""}).label for group in own if group not in others}
+    names = [f"{group.name} ({limits})" if group.name else limits for group, limits in spelt.items()]
+    return first_few(names) or f"{counted(len(own), 'group')} of the other's"
+
+
 def _in_words(value: Any) -> str:
     if isinstance(value, tuple):
         return ", ".join(map(_in_words, value)) or "not set"
-    if isinstance(value, Group):
-        return value.model_copy(update={"name": ""}).label
     if isinstance(value, bool):
         return "yes" if value else "no"
     return "not set" if value in (None, "") else str(value)

@@ -27,6 +27,7 @@ def show(pages: list[Any]) -> None:
     if (password := os.environ.get(PASSWORD_VARIABLE)) and not st.session_state.get(state.ADMITTED):
         _ask_password(password)
         return
+    state.take_changes()
     view.begin(page.title.lower())
     deletion.show_dialog()
     with shown_errors():

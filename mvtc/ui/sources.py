@@ -47,7 +47,8 @@ def _give_up(but: Path | None = None) -> None:
 
 
 def _discard_unless_opened(folder: Path) -> None:
-    if not remembered.was_opened(folder) and not workspace.runs_reading_from(folder):
+    """Only an upload that this tab has just stored."""
+    if folder in st.session_state.get(state.FRESH_UPLOADS, ()) and not remembered.was_opened(folder):
         workspace.remove_upload(folder)
 
 
@@ -100,7 +101,14 @@ def _folder_form() -> None:
     if is_submitted:
         if (folder := typed_path(typed)) is None:
             raise InputError("Type or paste the folder's path.")
-        open_source(SeriesInput(folder=folder, phenotypes=typed_path(table)))
+        open_source(_as_last_read(folder, typed_path(table)))
+
+
+def _as_last_read(folder: Path, table: Path | None) -> SeriesInput:
+    """Answers belong to their table, so with another one the folder is read afresh."""
+    last: SeriesInput = remembered.choices_for(folder)["source"]
+    is_same_table = table == last.phenotypes or (table is None and last.phenotypes and last.phenotypes.exists())
+    return last if is_same_table else SeriesInput(folder=folder, phenotypes=table)
 
 
 def _upload_form() -> None:
@@ -113,7 +121,11 @@ def _upload_form() -> None:
         with shown_errors():
             if not files:
                 raise InputError("Add the files first.")
-            _open_upload(store_uploads([(file.name, file) for file in files], workspace.uploads_folder()))
+            earlier = workspace.list_uploads()
+            stored = store_uploads([(file.name, file) for file in files], workspace.uploads_folder())
+            if stored not in earlier:
+                st.session_state.setdefault(state.FRESH_UPLOADS, set()).add(stored)
+            _open_upload(stored)
     for folder in workspace.list_uploads():
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"{plain(folder.name)} :gray[{file_size(caches.size_of(folder))}]", width="stretch")
@@ -126,7 +138,7 @@ def _upload_form() -> None:
 
 def _open_upload(folder: Path) -> None:
     """One that fails is not kept, unless an answer can mend it."""
-    source = remembered.choices_for(folder)["source"]
+    source = _as_last_read(folder, None)
     try:
         caches.load(source)
     except OpenQuestionError:

@@ -1,6 +1,7 @@
 """Starting runs."""
 
 import os
+import shutil
 from collections.abc import Callable
 from threading import Lock
 
@@ -14,13 +15,15 @@ from mvtc.runs import workspace
 from mvtc.runs.enrolment import enrol
 from mvtc.runs.folder import RunFolder
 from mvtc.runs.settings import ConnectivitySettings, Settings
+from mvtc.runs.storage import writing_to
 from mvtc.runs.worker import start_worker
 from mvtc.study.methods import all_methods
-from mvtc.ui import next_run, view
+from mvtc.ui import next_run, state, view
 from mvtc.ui.labels import show_error
 from mvtc.ui.text import plain
 from mvtc.words import counted, listed
 
+RUN_NAME = "run name"
 # The two reruns of a double click may overlap.
 _STARTING = Lock()
 
@@ -38,9 +41,18 @@ def launch(settings: Settings, name: str, prepare: Callable[[RunFolder], None] =
         run = next((run for run in twins if run.manifest.name == name and run.status.is_active), None)
         if run is None:
             run = workspace.new_run(settings, name)
-            prepare(run)
+            _prepare(run, prepare)
             start_worker(run, scheduler)
     view.await_run(run)
+
+
+def _prepare(run: RunFolder, prepare: Callable[[RunFolder], None]) -> None:
+    try:
+        with writing_to(run.path):
+            prepare(run)
+    except InputError:
+        shutil.rmtree(run.path, ignore_errors=True)
+        raise
 
 
 def start_button(cohort: Cohort, label: str, below: DeltaGenerator, name: str = "") -> None:
@@ -50,6 +62,7 @@ def start_button(cohort: Cohort, label: str, below: DeltaGenerator, name: str = 
             settings = next_run.settings_on_screen()
             enrol(cohort, settings)
             launch(settings, name.strip() or default_name(cohort, settings.preset))
+            st.session_state.pop(state.kept(RUN_NAME)["key"], None)
             st.switch_page("pages/train.py")
         except InputError as error:
             with below:
@@ -74,6 +87,8 @@ def _particulars(settings: ConnectivitySettings) -> list[str]:
     sparse, words = settings.sparse, [f"the {settings.preset} protocol"]
     if settings.preset == "quick":
         words.append(f"γ = {sparse.gamma:g}, η = {sparse.eta:g}, θ = {sparse.theta:g}")
+    if settings.n_repeats > 1:
+        words.append(counted(settings.n_repeats, "repeat"))
     if settings.max_motion:
         words.append(f"head motion up to {settings.max_motion:g} mm")
     if settings.leave_site_out:

@@ -42,10 +42,10 @@ class Person(NamedTuple):
     opening: str
 
 
-def _number(label: str, most: float) -> float | None:
-    number = optional_number(st.text_input(label, width=130, **state.kept(f"newcomer {label}")), label)
-    if number is not None and not 0 <= number <= most:
-        raise InputError(f"“{label}” must be from 0 to {most:g}.")
+def _number(text: str, label: str, most: float) -> float | None:
+    number = optional_number(text, label)
+    if number is not None and not 0 < number <= most:
+        raise InputError(f"“{label}” must be above 0 and at most {most:g}.")
     return number
 
 
@@ -69,16 +69,17 @@ def _newcomers_file() -> UploadedFile | None:
 
 
 def choose_newcomer(results: ConnectivityResults, method: str) -> Person | None:
-    age = _number("Age", MAX_AGE)
+    typed_age = st.text_input("Age", width=120, **state.kept("newcomer age"))
     sex = st.selectbox(
         "Sex", list(SEX_NAMES), None, SEX_NAMES.__getitem__, width=120, placeholder="", **state.kept("newcomer sex")
     )
     sites = [*sorted(set(results.subjects["site"])), _ANOTHER_SITE]
     site = st.selectbox("Site", sites, None, width=150, placeholder="", **state.kept(f"newcomer site:{sites}"))
-    motion = None
+    typed_motion = ""
     if "motion" in results.settings.remove:
-        motion = _number("Head motion, mm", 10)
+        typed_motion = st.text_input("Head motion, mm", width=140, **state.kept("newcomer motion"))
     file = _newcomers_file()
+    age, motion = _number(typed_age, "Age", MAX_AGE), _number(typed_motion, "Head motion, mm", 10)
     if not (file and age and sex and site):
         return None
     menu = st.popover("How the file is read")

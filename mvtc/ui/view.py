@@ -1,7 +1,7 @@
 """What each page shows, as names and values of text. The address holds those of the page on screen."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -53,7 +53,8 @@ def begin(page: str) -> None:
     views, context = _views(), get_script_run_ctx()
     if views.page is None or (context and context.is_history_navigation):
         views.values[page] = st.query_params.to_dict()
-        views.shown[page], views.has_arrived = views.values[page].get(RUN), False
+        views.shown[page] = views.values[page].get(RUN)
+        views.has_arrived = False
     elif views.page != page:
         views.has_arrived = True
     views.page = page
@@ -91,16 +92,15 @@ def chosen(name: str, options: Collection[str], default: str | None = None) -> s
     return _values().get(name, default)
 
 
+def _bind(name: str, shown: Any, as_text: Callable[[Any], str | None]) -> dict[str, Any]:
+    # The change may be taken once another page is open.
+    values = _values()
+    return state.bind(f"{_views().page}:{name}", shown, lambda value: _put(values, name, as_text(value)))
+
+
 def bound(name: str, options: Collection[str], default: str | None = None) -> dict[str, Any]:
     """Arguments that tie a widget to one value of the view. Its default is left out of the address."""
-    key, values = f"{state.WIDGET}{_views().page}:{name}", _values()
-    state.show_in(key, chosen(name, options, default))
-
-    def take() -> None:
-        value = st.session_state[key]
-        _put(values, name, None if value == default else value)
-
-    return {"key": key, "on_change": take}
+    return _bind(name, chosen(name, options, default), lambda value: None if value == default else value)
 
 
 def select(label: str, name: str, options: Mapping[str, str], default: str | None = None, **arguments: Any) -> Any:
@@ -120,19 +120,12 @@ def control(label: str, name: str, options: Mapping[str, str], default: str | No
 
 
 def select_several(label: str, name: str, options: Mapping[str, str], default: Sequence[str]) -> list[str]:
-    """Hidden when presenting. None means the default."""
-    own = [option for option in (get(name) or "").split(",") if option in options]
+    """Hidden when presenting. With nothing chosen, the default counts."""
+    own = [option for option in (get(name) or "").split(",") if option in options] or list(default)
     if not is_presenting():
-        key, values = f"{state.WIDGET}{_views().page}:{name}", _values()
-        state.show_in(key, own or list(default))
-        st.multiselect(
-            label,
-            list(options),
-            format_func=options.__getitem__,
-            key=key,
-            on_change=lambda: _put(values, name, ",".join(st.session_state[key]) or None),
-        )
-    return own or list(default)
+        binding = _bind(name, own, lambda picked: ",".join(picked) or None)
+        st.multiselect(label, list(options), format_func=options.__getitem__, **binding)
+    return own
 
 
 def is_presenting() -> bool:
@@ -148,14 +141,8 @@ def carry_presenting() -> None:
 
 
 def present_toggle() -> None:
-    key, values = f"{state.WIDGET}{PRESENT}", _values()
-    state.show_in(key, is_presenting())
-    st.toggle(
-        "Present",
-        help="Large type and plain words, without the controls.",
-        key=key,
-        on_change=lambda: _put(values, PRESENT, "1" if st.session_state[key] else None),
-    )
+    binding = _bind(PRESENT, is_presenting(), lambda is_on: "1" if is_on else None)
+    st.toggle("Present", help="Large type and plain words, without the controls.", **binding)
 
 
 def await_run(run: RunFolder) -> None:
@@ -164,7 +151,8 @@ def await_run(run: RunFolder) -> None:
 
 def go_to(page: str, run: RunFolder, tab: str | None = None) -> None:
     views = _views()
-    views.focused[run.settings.analysis], views.was_presenting = workspace.run_id(run), False
+    views.focused[run.settings.analysis] = workspace.run_id(run)
+    views.was_presenting = False
     views.awaited.pop(run.settings.analysis, None)
     if tab:
         views.values.setdefault(page, {})[TAB] = tab
@@ -187,7 +175,8 @@ def shown_run(runs: Sequence[RunFolder]) -> RunFolder:
     if own and not views.has_arrived and own not in map(workspace.run_id, workspace.list_runs()):
         st.warning("The run in the address is not in the list, so this is another.", icon=":material/warning:")
     run = likely_run(runs) if views.has_arrived or is_due or own not in by_id else by_id[str(own)]
-    identity = views.focused[settings.analysis] = workspace.run_id(run)
+    identity = workspace.run_id(run)
+    views.focused[settings.analysis] = identity
     if views.awaited.get(settings.analysis) == identity:
         del views.awaited[settings.analysis]
     if views.shown.get(str(views.page)) not in (None, identity):

@@ -11,6 +11,7 @@ import mvtc
 from mvtc.runs import remembered, workspace
 from mvtc.study.groups import Group
 from tests.browser.driver import Dashboard
+from tests.browser.test_main_job import open_folder
 from tests.builders import small_cohort, small_settings, write_cohort
 from tests.test_download import mirror  # noqa: F401
 
@@ -66,8 +67,9 @@ def test_the_table_keeps_the_cursor_adds_groups_and_names_an_empty_one(app, fold
     for _ in ("name", "sites"):
         app.page.keyboard.type("Mars")
         app.page.keyboard.press("Tab")
-    app.shows("Nobody falls in Mars")
-    app.click("Remove group 1")
+    app.shows("Nobody falls in 8.5–10, Mars")
+    app.page.get_by_role("button", name="Remove group 1").dblclick()
+    app.settle()
     expected = (Group(age_above=8.5, age_up_to=10), GROUPS[2], Group(name="Mars", sites=("Mars",)))
     assert remembered.last_settings().groups == expected
 
@@ -97,6 +99,42 @@ def test_groups_and_the_motion_limit_stay_with_their_cohort(app, chromium, serve
     app.click("Edited by hand", "radio")
     expect(field(app, "Sites, group 1")).to_have_value("Demo_A")
     second.page.context.close()
+
+
+def test_a_quick_click_keeps_the_edit_before_it_and_back_returns_to_the_tab(app, folder):
+    app.open("/configure?tab=Edit")
+    field(app, "Up to age, group 1").fill("8")
+    app.click("Automatic", "radio")
+    expect(app.page.get_by_role("radio", name="Automatic")).to_be_checked()
+    assert remembered.own_groups(folder)[0] == Group(age_up_to=8)
+    for number in (1, 2, 3):
+        field(app, f"Name, group {number}").fill(f"Group {number}")
+    app.click("Train now")
+    assert [group.name for group in started(app).groups[:3]] == ["Group 1", "Group 2", "Group 3"]
+    app.page.go_back()
+    expect(field(app, "Name, group 3")).to_have_value("Group 3")
+    app.go("Train")
+    app.shows("See accuracy")
+    app.click("More")
+    field(app, "Name").fill("Renamed")
+    app.click("See accuracy")
+    assert workspace.list_runs()[0].manifest.name == "Renamed"
+
+
+def test_a_folder_opens_again_as_it_was_read_and_an_earlier_upload_is_never_discarded(app, folder):
+    settings = remembered.last_settings().changed(source={"folder": folder, "reading": {"only": "rois"}})
+    remembered.remember_settings(settings)
+    remembered.remember_settings(mvtc.Settings(), ["source"])
+    (earlier := workspace.uploads_folder() / "upload-abc").mkdir(parents=True)
+    app.open()
+    app.page.get_by_text("Open another cohort").click()
+    app.click("Upload", "tab")
+    app.page.get_by_test_id("stExpanderDetails").get_by_role("button", name="Open", exact=True).click()
+    app.shows("No phenotype table was found")
+    app.click("Your folder", "tab")
+    open_folder(app, folder)
+    app.shows("'rois' in their paths")
+    assert earlier.exists()
 
 
 def test_decimal_commas_count_and_a_wrong_number_holds_the_run_back(app, folder):
