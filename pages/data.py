@@ -1,12 +1,10 @@
 """Open a cohort and see who is in it."""
 
-from contextlib import suppress
 from functools import partial
 
 import streamlit as st
 
 from mvtc.errors import InputError
-from mvtc.runs.enrolment import eligible
 from mvtc.ui import caches, cohort_tabs, next_run
 from mvtc.ui.elements import show_tabs, shown_errors, synthetic_badge
 from mvtc.ui.reading_form import ask_reading, show_reading
@@ -54,12 +52,10 @@ with controls:
     st.multiselect(options=whole.sites, placeholder="All sites", select_all=False, **next_run.setting("sites"))
     if st.button("Configure", icon=":material/tune:"):
         st.switch_page("pages/configure.py")
-    cohort = whole.at_sites(next_run.settings().sites)
+    at_sites = whole.at_sites(next_run.settings().sites)
     with below:
-        describe_next_run(cohort)
-    start_button(cohort, "Train now", below)
-with suppress(InputError):
-    cohort = eligible(cohort, next_run.settings())
+        cohort = describe_next_run(at_sites)
+    start_button(at_sites, "Train now", below)
 
 cohort_tabs.headline(cohort)
 if source.folder:

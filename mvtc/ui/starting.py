@@ -3,6 +3,7 @@
 import os
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from threading import Lock
 
 import streamlit as st
@@ -12,7 +13,7 @@ from mvtc.cohort import Cohort
 from mvtc.errors import InputError
 from mvtc.paths import ROOT_VARIABLE
 from mvtc.runs import workspace
-from mvtc.runs.enrolment import enrol
+from mvtc.runs.enrolment import eligible, enrol
 from mvtc.runs.folder import RunFolder
 from mvtc.runs.settings import ConnectivitySettings, Settings
 from mvtc.runs.storage import writing_to
@@ -69,18 +70,21 @@ def start_button(cohort: Cohort, label: str, below: DeltaGenerator, name: str = 
                 show_error(f"No run was started. {error}")
 
 
-def describe_next_run(cohort: Cohort) -> None:
-    """For a start button on a page without the settings."""
+def describe_next_run(cohort: Cohort) -> Cohort:
+    """For a start button on a page without the settings. Returns those whom the run would take, as far as is known."""
     try:
         settings = next_run.settings_on_screen()
         enrolment = enrol(cohort, settings)
     except InputError as error:
         show_error(error)
-        return
+        with suppress(InputError):
+            return eligible(cohort, next_run.settings())
+        return cohort
     subjects = counted(len(enrolment.subjects), "synthetic subject" if cohort.synthetic else "subject")
     methods = listed(all_methods()[name].label for name in settings.methods)
     opening = f"The next run: {subjects} in {counted(len(enrolment.groups), 'group')}; {methods}"
     st.caption(plain("; ".join([opening, *_particulars(settings)]) + "."))
+    return enrolment.cohort
 
 
 def _particulars(settings: ConnectivitySettings) -> list[str]:
