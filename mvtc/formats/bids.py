@@ -13,7 +13,7 @@ from mvtc.formats.file_names import scan_marks, without_endings
 from mvtc.formats.text import read_text
 
 # SPM marks each step by a letter before the name: slice timing, realigned, unwarped, warped and smoothed.
-SPM_LETTERS = "[aruws]*"
+_SPM_LETTERS = "[aruws]*"
 _DESCRIPTION = "dataset_description.json"
 # They tell one acquisition from another. Echoes share their motion, and filt is C-PAC's filter of it.
 _ACQUISITION = ("ses", "task", "acq", "ce", "rec", "dir", "run", "part", "filt")
@@ -26,7 +26,11 @@ Metadata = dict[str, Any]
 @lru_cache(maxsize=100_000)
 def _words(path: PurePath) -> list[str]:
     """Without the letters that SPM has put before a BIDS name."""
-    return re.sub(rf"^{SPM_LETTERS}(?=sub-)", "", without_endings(PurePath(path.name))).split("_")
+    return re.sub(rf"^{_SPM_LETTERS}(?=sub-)", "", without_endings(PurePath(path.name))).split("_")
+
+
+def without_spm_letters(name: str) -> str:
+    return re.sub(f"^{_SPM_LETTERS}", "", name)
 
 
 def entities(path: PurePath) -> dict[str, str]:
@@ -126,7 +130,7 @@ def _owner(path: Path) -> str:
     own = entities(path)
     if "sub" in own or (path.suffix.lower() == ".json" and (own or path.stem == "bold")):
         return own.get("sub", "")
-    return re.sub(f"^{SPM_LETTERS}", "", "_".join(_words(path)))
+    return without_spm_letters("_".join(_words(path)))
 
 
 def _subject_and_scan(path: Path) -> dict[str, str]:
@@ -136,6 +140,6 @@ def _subject_and_scan(path: Path) -> dict[str, str]:
 def _applies(sidecar: Path, path: Path) -> bool:
     """A name that is not BIDS's has only the sidecar beside it."""
     if "sub" not in entities(path):
-        is_namesake = re.fullmatch(SPM_LETTERS + re.escape(sidecar.stem), "_".join(_words(path)))
+        is_namesake = re.fullmatch(_SPM_LETTERS + re.escape(sidecar.stem), "_".join(_words(path)))
         return sidecar.parent == path.parent and bool(is_namesake)
     return suffix(sidecar) == suffix(path) and set(_words(sidecar)) <= set(_words(path))

@@ -9,7 +9,7 @@ from mvtc.cohort.reading import OpenQuestionError
 from mvtc.cohort.runs_and_sessions import is_a_run_of, require_one_kind
 from mvtc.cohort.scans import MIN_VOLUMES, is_matrix
 from mvtc.errors import InputError
-from mvtc.formats.bids import SPM_LETTERS, Sidecars, entities, suffix, without_entities
+from mvtc.formats.bids import Sidecars, entities, suffix, without_entities, without_spm_letters
 from mvtc.formats.nifti import Header, read_header, require_orientation
 from mvtc.formats.series import read_series
 from mvtc.formats.series_file import SeriesFile
@@ -104,10 +104,10 @@ def _other_spm_stages(paths: list[Path]) -> list[Path]:
     """Of rest, rarest, wrarest and swrarest, all but the first that is warped."""
     others = []
     for warped in (path for path in paths if path.name.startswith("w")):
-        letters = re.compile(f"^{SPM_LETTERS}")
+        source = without_spm_letters(warped.name)
         for path in paths:
             is_earlier = warped.name.endswith(path.name) and not path.name.startswith("w")
-            is_namesake = letters.sub("", path.name) == letters.sub("", warped.name) and path.parent == warped.parent
+            is_namesake = without_spm_letters(path.name) == source and path.parent == warped.parent
             if is_namesake and (is_earlier or path.name == f"s{warped.name}"):
                 others.append(path)
     return others

@@ -47,13 +47,17 @@ def _name_of(source: Fields) -> str:
     return str(source.get("folder") or "demo")
 
 
+def _cohort_part(fields: Fields) -> Fields:
+    return {key: fields[key] for key in COHORT_KEYS if key in fields}
+
+
 def _cohorts(fields: Fields) -> dict[str, Fields]:
     """The choices for each cohort. The open one's stand with the other settings too, and are the newer."""
     stored = fields.get("cohorts")
     cohorts = dict(stored) if isinstance(stored, dict) else {}
     if isinstance(fields.get("source"), dict):
-        name, own = _name_of(fields["source"]), {key: fields[key] for key in COHORT_KEYS if key in fields}
-        cohorts[name] = _with_own_groups(cohorts.get(name, {}) | own)
+        name = _name_of(fields["source"])
+        cohorts[name] = _with_own_groups(cohorts.get(name, {}) | _cohort_part(fields))
     return cohorts
 
 
@@ -86,10 +90,10 @@ def remember_settings(settings: ConnectivitySettings, changed: Collection[str] |
             if section not in COHORT_KEYS:
                 fields[section] = fields.get(section, {}) | {part: new[section][part]} if part else new[key]
         if own := {key: new[key] for key in COHORT_KEYS if key in keys}:
-            cohorts[name] = _with_own_groups({key: new[key] for key in COHORT_KEYS} | cohorts.get(name, {}) | own)
+            cohorts[name] = _with_own_groups(_cohort_part(new) | cohorts.get(name, {}) | own)
         is_open = "source" in own or ("source" in fields and _name_of(fields["source"]) == name)
         if is_open:
-            fields.update({key: value for key, value in cohorts[name].items() if key in COHORT_KEYS})
+            fields.update(_cohort_part(cohorts[name]))
         fields["cohorts"] = cohorts
 
 
@@ -99,7 +103,7 @@ def _choices(folder: Path | None) -> Fields:
 
 def choices_for(folder: Path | None) -> Fields:
     """The COHORT_KEYS as they were last left for this folder, or for the demo; else their defaults."""
-    known = {key: value for key, value in _choices(folder).items() if key in COHORT_KEYS}
+    known = _cohort_part(_choices(folder))
     settings = ConnectivitySettings(source=SeriesInput(folder=folder))
     with suppress(InputError):
         settings = settings.changed(**known)

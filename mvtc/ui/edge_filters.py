@@ -35,10 +35,8 @@ class EdgeChoice:
     region: int | None = None
 
     def in_words(self, results: ConnectivityResults) -> str:
-        return ", ".join([all_methods()[self.method].label, *self.filters_in_words(results)])
-
-    def filters_in_words(self, results: ConnectivityResults) -> list[str]:
-        words = []
+        """The model and the filters."""
+        words = [all_methods()[self.method].label]
         if self.view:
             words.append(view_named(self.view).label)
         if self.direction:
@@ -48,7 +46,7 @@ class EdgeChoice:
             words.append(results.regions["name"].iloc[self.region])
         if self.group is not None:
             words.append(results.group_labels[self.group])
-        return words
+        return ", ".join(words)
 
     def apply(self, edges: pd.DataFrame) -> pd.DataFrame:
         wanted = pd.Series(True, edges.index)

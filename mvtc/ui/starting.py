@@ -37,8 +37,9 @@ def default_name(cohort: Cohort, kind: str) -> str:
 def launch(settings: Settings, name: str, prepare: Callable[[RunFolder], None] = lambda run: None) -> None:
     """Unless this very run is under way already."""
     scheduler = next_run.scheduler()
+    as_started = settings.sent_to(scheduler)
     with _STARTING:
-        twins = (run for run in workspace.list_runs() if run.settings == settings.sent_to(scheduler))
+        twins = (run for run in workspace.list_runs() if run.settings == as_started)
         run = next((run for run in twins if run.manifest.name == name and run.status.is_active), None)
         if run is None:
             run = workspace.new_run(settings, name)
